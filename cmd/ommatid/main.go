@@ -1,0 +1,45 @@
+// Ommatid acquires, records and analyses data from a fly's-eye camera rig.
+package main
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/ommatid/ommatid/internal/build"
+)
+
+// commands lists the program's commands. Each is in the file of its name.
+type commands struct {
+	Version kong.VersionFlag `help:"Print the version."`
+
+	Watch     watchCmd     `cmd:"" group:"Live" help:"Show a running daemon's readout in the terminal."`
+	Check     checkCmd     `cmd:"" group:"Rig" help:"Test the rig for ten seconds: go or no-go."`
+	Calibrate calibrateCmd `cmd:"" group:"Rig" help:"Measure the rig and save a calibration."`
+
+	Simulate simulateCmd `cmd:"" group:"Data" help:"Write a synthetic walk."`
+	Info     infoCmd     `cmd:"" group:"Data" help:"Describe a recording or table, and say whether it is usable."`
+	Convert  convertCmd  `cmd:"" group:"Data" help:"Convert between recordings, CSV and Parquet."`
+	Backfill backfillCmd `cmd:"" group:"Data" help:"Export a recording's metrics as OpenMetrics, for Prometheus to import."`
+
+	Report reportCmd `cmd:"" group:"Analysis" help:"Analyse walks as the papers do."`
+	Dots   dotsCmd   `cmd:"" group:"Analysis" help:"Reproduce Fitzgerald et al.'s Fig. S1 on random dots."`
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal ends the program at once
+
+	cli := kong.Parse(&commands{},
+		kong.Name("ommatid"),
+		kong.Description("Data acquisition and motion estimation for a fly's-eye camera rig."),
+		kong.Vars{"version": "ommatid " + build.Version()},
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
+		kong.BindTo(ctx, (*context.Context)(nil)),
+	)
+	cli.FatalIfErrorf(cli.Run())
+}
