@@ -21,9 +21,29 @@ type Source interface {
 // readAhead is the number of samples read at once: few enough to stay in cache.
 const readAhead = 250
 
-// Observations yields every frame of a source, calibrated and with the gyro's
-// lag removed. Each observation is reused once the loop body returns. An error
-// is the last thing yielded.
+// Samples yields every sample of a source. Each is reused once the loop body
+// returns. An error is the last thing yielded.
+func Samples(source Source) iter.Seq2[*daq.Sample, error] {
+	return func(yield func(*daq.Sample, error) bool) {
+		samples := make([]daq.Sample, readAhead)
+		for {
+			n, err := source.Read(samples)
+			for i := range samples[:n] {
+				if !yield(&samples[i], nil) {
+					return
+				}
+			}
+			if err != nil {
+				if !errors.Is(err, io.EOF) {
+					yield(nil, err)
+				}
+				return
+			}
+		}
+	}
+}
+
+// Observations is like Samples, but calibrates them and removes the gyro's lag.
 func Observations(source Source) iter.Seq2[*Observation, error] {
 	return func(yield func(*Observation, error) bool) {
 		calibrator := NewCalibrator(source.Layout(), source.Calibration())
@@ -35,20 +55,15 @@ func Observations(source Source) iter.Seq2[*Observation, error] {
 			return yield(oldest, nil)
 		}
 
-		samples := make([]daq.Sample, readAhead)
-		for err := error(nil); !errors.Is(err, io.EOF); {
-			var n int
-			n, err = source.Read(samples)
-			for i := range samples[:n] {
-				newest := waiting.Push()
-				calibrator.Calibrate(newest, &samples[i])
-				aligner.Add(newest.Seq, newest.Gyro)
-				if waiting.Full() && !release() {
-					return
-				}
-			}
-			if err != nil && !errors.Is(err, io.EOF) {
+		for sample, err := range Samples(source) {
+			if err != nil {
 				yield(nil, err)
+				return
+			}
+			newest := waiting.Push()
+			calibrator.Calibrate(newest, sample)
+			aligner.Add(newest.Seq, newest.Gyro)
+			if waiting.Full() && !release() {
 				return
 			}
 		}

@@ -4,6 +4,7 @@ package jsonfile
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -29,7 +30,7 @@ type Content interface{ Validate() error }
 
 type envelope[T Content] struct {
 	Format
-	Content T `json:"content"`
+	Content *T `json:"content"`
 }
 
 // Load reads a file of the given format and checks its content.
@@ -67,7 +68,10 @@ func Read[T Content](r io.Reader, format Format) (content T, err error) {
 	if err := decoder.Decode(&file); err != nil {
 		return content, err
 	}
-	return file.Content, file.Content.Validate()
+	if file.Content == nil {
+		return content, errors.New("it has no content")
+	}
+	return *file.Content, (*file.Content).Validate()
 }
 
 // Save checks content and writes it atomically.
@@ -78,6 +82,6 @@ func Save[T Content](path string, format Format, content T) error {
 	return outfile.Write(path, func(w io.Writer) error {
 		encoder := json.NewEncoder(w)
 		encoder.SetIndent("", " ")
-		return encoder.Encode(envelope[T]{format, content})
+		return encoder.Encode(envelope[T]{format, &content})
 	})
 }
