@@ -1,0 +1,69 @@
+package sim
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/spatial/r3"
+
+	"github.com/ommatid/ommatid/photodiode"
+)
+
+const (
+	degree          = math.Pi / 180
+	texelsPerRadian = gridWidth / (2 * math.Pi)
+)
+
+// eye holds each channel's line of sight in the rig's axes, as a unit vector.
+type eye [photodiode.Pixels]r3.Vec
+
+func newEye(centres *[photodiode.Pixels]photodiode.Point) (e eye) {
+	for channel, c := range centres {
+		e[channel] = r3.Unit(r3.Vec{X: 1, Y: -math.Tan(c.RightDeg * degree), Z: math.Tan(c.UpDeg * degree)})
+	}
+	return e
+}
+
+// look renders the view from a pose. It measures each ray's longitude and
+// latitude from the optical axis's, since small angles need no call to Atan2.
+func (e *eye) look(volts *[photodiode.Pixels]float64, scene *panorama, p *pose) {
+	forward, left, up := p.axes()
+	axis := r3.Add(forward, p.sway)
+	longitude := math.Atan2(axis.Y, axis.X)
+	level := math.Sqrt(axis.X*axis.X + axis.Y*axis.Y)
+	x0, y0 := gridWidth/2-longitude*texelsPerRadian, gridHeight/2-math.Atan2(axis.Z, level)*texelsPerRadian
+
+	sin, cos := math.Sincos(longitude)
+	turn := func(v r3.Vec) r3.Vec { return r3.Vec{X: cos*v.X + sin*v.Y, Y: cos*v.Y - sin*v.X, Z: v.Z} }
+	forward, left, up, sway := turn(forward), turn(left), turn(up), turn(p.sway)
+
+	var xs, ys [photodiode.Pixels]float64
+	for channel := range e {
+		ray := &e[channel]
+		x := sway.X + ray.X*forward.X + ray.Y*left.X + ray.Z*up.X
+		y := sway.Y + ray.X*forward.Y + ray.Y*left.Y + ray.Z*up.Y
+		z := sway.Z + ray.X*forward.Z + ray.Y*left.Z + ray.Z*up.Z
+		out := math.Sqrt(x*x + y*y)
+		ys[channel] = y0 - smallAtan((z*level-out*axis.Z)/(out*level+z*axis.Z))*texelsPerRadian
+		if math.Abs(y) < smallTangent*x {
+			xs[channel] = x0 - smallAtan(y/x)*texelsPerRadian
+		} else { // near a pole
+			xs[channel] = x0 - math.Atan2(y, x)*texelsPerRadian
+		}
+	}
+	for channel, x := range &xs {
+		if x < 0 {
+			x += gridWidth
+		} else if x >= gridWidth {
+			x -= gridWidth
+		}
+		volts[channel] = scene.at(x, ys[channel])
+	}
+}
+
+// smallAtan is the arctangent to within 0.00003 deg, up to smallTangent.
+func smallAtan(t float64) float64 {
+	s := t * t
+	return t * (1 + s*(-1.0/3+s*(1.0/5-s*(1.0/7))))
+}
+
+const smallTangent = 0.25
