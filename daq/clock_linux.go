@@ -2,6 +2,7 @@ package daq
 
 import (
 	"time"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -37,10 +38,14 @@ const spinMargin = 100 * time.Microsecond
 
 // WaitUntil sleeps to just short of t and spins the rest. Go's own timers
 // round short waits up to a millisecond.
+//
+// The sleep is hidden from Go's scheduler, which would otherwise take the
+// goroutine's processor away and cost two more thread wake-ups a frame.
 func (c SystemClock) WaitUntil(t time.Duration) {
 	for c.Now() < t-spinMargin {
 		wake := unix.NsecToTimespec(int64(t - spinMargin))
-		_ = unix.ClockNanosleep(unix.CLOCK_MONOTONIC, unix.TIMER_ABSTIME, &wake, nil) // EINTR: go round again
+		// The only error is EINTR, and then the loop goes round again.
+		_, _, _ = unix.RawSyscall6(unix.SYS_CLOCK_NANOSLEEP, unix.CLOCK_MONOTONIC, unix.TIMER_ABSTIME, uintptr(unsafe.Pointer(&wake)), 0, 0, 0)
 	}
 	for c.Now() < t {
 	}

@@ -14,17 +14,20 @@ type HostPacer struct {
 	clock  Clock
 	period time.Duration
 	due    time.Duration
+	begun  bool
 }
 
-// NewHostPacer returns a pacer whose deadlines are the multiples of period, so
-// that a restarted sampler keeps to the grid of the one before.
+// NewHostPacer returns a pacer whose first deadline is a period after the first call of Wait.
 func NewHostPacer(clock Clock, period time.Duration) *HostPacer {
-	return &HostPacer{clock: clock, period: period, due: clock.Now().Truncate(period)}
+	return &HostPacer{clock: clock, period: period}
 }
 
 // Wait gives up a tick that is over half a period late, so frames never come
 // in a burst, and each lies nearer to its own deadline than to any other.
 func (p *HostPacer) Wait() (due time.Duration, ticks uint64) {
+	if !p.begun {
+		p.due, p.begun = p.clock.Now(), true
+	}
 	for {
 		p.due += p.period
 		ticks++

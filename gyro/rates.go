@@ -3,6 +3,11 @@
 // The rig's axes are x forward, y left and z up, right-handed.
 package gyro
 
+import (
+	"encoding/json"
+	"fmt"
+)
+
 // Axis is one of the rig's axes of rotation.
 type Axis int
 
@@ -20,6 +25,18 @@ func (a Axis) String() string { return [Axes]string{"yaw", "pitch", "roll"}[a] }
 
 // Rates are rotation rates in deg/s, indexed by Axis.
 type Rates [Axes]float64
+
+// UnmarshalJSON refuses a list of the wrong length, which an array would pad or cut silently.
+func (r *Rates) UnmarshalJSON(text []byte) error {
+	var list []float64
+	if err := json.Unmarshal(text, &list); err != nil {
+		return err
+	}
+	if copy(r[:], list); len(list) != Axes {
+		return fmt.Errorf("%s has %d values, not one for each axis", text, len(list))
+	}
+	return nil
+}
 
 // Reading is a gyro's measurement at one instant.
 type Reading struct {

@@ -20,6 +20,14 @@ type Spectrum struct {
 // Bins returns the number of frequencies.
 func (s *Spectrum) Bins() int { return len(s.cross) }
 
+// Reset forgets every window.
+func (s *Spectrum) Reset() {
+	clear(s.estimate)
+	clear(s.truth)
+	clear(s.cross)
+	s.weights, s.squaredWeights = 0, 0
+}
+
 // Merge adds the windows of a spectrum of frames at the same rate.
 func (s *Spectrum) Merge(other *Spectrum) {
 	for i := range s.cross {
