@@ -1,3 +1,40 @@
 package main
 
-type convertCmd struct{}
+import (
+	"context"
+
+	"github.com/ommatid/ommatid/internal/outfile"
+	"github.com/ommatid/ommatid/recording"
+	"github.com/ommatid/ommatid/recording/table"
+)
+
+type convertCmd struct {
+	Input string `arg:"" help:"Recording or table."`
+	Out   string `required:"" placeholder:"OUT" help:"A .csv, .parquet or .arrows file, or a new folder for a recording in segments."`
+	Raw   bool   `help:"Write a table of raw counts as wired, in place of calibrated light and rates."`
+	inputFlags
+}
+
+func (c *convertCmd) Run(ctx context.Context) error {
+	if err := outfile.Guard(c.Out, c.Input, c.Calibration, c.Config); err != nil {
+		return err
+	}
+	if table.Writable(c.Out) && !c.Raw {
+		in, err := c.open(ctx, c.Input)
+		if err != nil {
+			return err
+		}
+		defer in.Close()
+		return recording.WriteTable(c.Out, in, in.Header())
+	}
+
+	in, err := c.openFrames(ctx, c.Input)
+	if err != nil {
+		return err
+	}
+	defer in.Close()
+	if table.Writable(c.Out) {
+		return recording.WriteCounts(c.Out, in)
+	}
+	return recording.Write(c.Out, in)
+}

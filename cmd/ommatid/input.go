@@ -1,0 +1,141 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"golang.org/x/term"
+
+	"github.com/ommatid/ommatid/calibration"
+	"github.com/ommatid/ommatid/daq"
+	"github.com/ommatid/ommatid/recording"
+)
+
+// inputFlags say how to read a recording or table. Every offline command embeds them.
+type inputFlags struct {
+	Calibration string `placeholder:"FILE" help:"Calibration to apply, over the one that a recording carries."`
+	Config      string `placeholder:"FILE" help:"Config file whose [table] section describes the input."`
+
+	TimeColumn   string   `group:"Tables from other instruments" placeholder:"NAME" help:"Column of times, or - to go by --rate alone."`
+	TimeUnit     string   `group:"Tables from other instruments" placeholder:"UNIT" help:"Unit of the times: s, ms, us or ns."`
+	Rate         float64  `group:"Tables from other instruments" placeholder:"HZ" help:"Frame rate of a table that has no times."`
+	PixelColumns []string `group:"Tables from other instruments" placeholder:"NAME" help:"Columns of the 61 photodiodes in order, such as ai0..ai60 or #2..#62."`
+	GyroColumns  []string `group:"Tables from other instruments" placeholder:"NAME" help:"Columns of yaw, pitch and roll."`
+	GyroScale    float64  `group:"Tables from other instruments" placeholder:"DPS" help:"Deg/s for each unit of the gyro columns."`
+	GyroZero     float64  `group:"Tables from other instruments" placeholder:"VALUE" help:"What the gyro columns read at rest."`
+}
+
+func (f *inputFlags) options() (options recording.Options, err error) {
+	options.Table = recording.TableOptions{
+		TimeColumn: f.TimeColumn, TimeUnit: f.TimeUnit, RateHz: f.Rate,
+		PixelColumns: f.PixelColumns, GyroColumns: f.GyroColumns, GyroScale: f.GyroScale, GyroZero: f.GyroZero,
+	}
+	if f.Calibration != "" {
+		options.Calibration, err = calibration.Load(f.Calibration)
+	}
+	return options, err
+}
+
+// input is a recording or table that a command is reading. It is a
+// pipeline.Source that stops when the command is interrupted.
+type input struct {
+	*recording.Reader
+	*watcher
+}
+
+// open opens an input. The caller must Close it.
+func (f *inputFlags) open(ctx context.Context, path string) (*input, error) {
+	options, err := f.options()
+	if err != nil {
+		return nil, err
+	}
+	reader, err := recording.Open(path, options)
+	if err != nil {
+		return nil, err
+	}
+	return &input{reader, watch(ctx, path, reader)}, nil
+}
+
+func (in *input) Read(dst []daq.Sample) (int, error) {
+	if err := in.tick(); err != nil {
+		return 0, err
+	}
+	return in.Reader.Read(dst)
+}
+
+// Close says on standard error what was skipped as damaged.
+func (in *input) Close() error { return in.finish() }
+
+// frameInput is an input that gives raw frames. It is a recording.FrameSource.
+type frameInput struct {
+	*recording.FrameReader
+	*watcher
+}
+
+// openFrames opens an input for its raw frames. The caller must Close it.
+func (f *inputFlags) openFrames(ctx context.Context, path string) (*frameInput, error) {
+	options, err := f.options()
+	if err != nil {
+		return nil, err
+	}
+	reader, err := recording.OpenFrames(ctx, path, options)
+	if err != nil {
+		return nil, err
+	}
+	return &frameInput{reader, watch(ctx, path, reader.Reader)}, nil
+}
+
+func (in *frameInput) ReadFrames(dst []daq.Frame) (int, error) {
+	if err := in.tick(); err != nil {
+		return 0, err
+	}
+	return in.FrameReader.ReadFrames(dst)
+}
+
+// Close says on standard error what was skipped as damaged.
+func (in *frameInput) Close() error { return in.finish() }
+
+// watcher keeps the user informed while an input is read.
+type watcher struct {
+	ctx    context.Context
+	path   string
+	reader *recording.Reader
+	// The bar appears only on a terminal, and only once the work has proved long.
+	terminal bool
+	redraw   time.Time
+	bar      *progressbar.ProgressBar
+}
+
+func watch(ctx context.Context, path string, reader *recording.Reader) *watcher {
+	return &watcher{
+		ctx: ctx, path: path, reader: reader,
+		terminal: term.IsTerminal(int(os.Stderr.Fd())), redraw: time.Now().Add(500 * time.Millisecond),
+	}
+}
+
+func (w *watcher) tick() error {
+	const steps = 1000
+	if w.terminal && time.Now().After(w.redraw) {
+		if w.bar == nil {
+			w.bar = progressbar.NewOptions(steps, progressbar.OptionSetWriter(os.Stderr),
+				progressbar.OptionSetDescription(filepath.Base(w.path)), progressbar.OptionClearOnFinish())
+		}
+		_ = w.bar.Set(int(w.reader.Progress() * (steps - 1))) // the work matters more than its bar
+		w.redraw = time.Now().Add(100 * time.Millisecond)
+	}
+	return context.Cause(w.ctx)
+}
+
+func (w *watcher) finish() error {
+	if w.bar != nil {
+		_ = w.bar.Finish()
+	}
+	for _, line := range w.reader.Damage() {
+		fmt.Fprintln(os.Stderr, "ommatid: warning:", line)
+	}
+	return w.reader.Close()
+}

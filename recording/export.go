@@ -1,0 +1,125 @@
+package recording
+
+import (
+	"errors"
+	"io"
+	"math"
+
+	"github.com/ommatid/ommatid/daq"
+	"github.com/ommatid/ommatid/pipeline"
+	"github.com/ommatid/ommatid/recording/table"
+)
+
+// WriteTable writes a source, which header describes, as a calibrated .csv or .parquet table.
+func WriteTable(path string, source pipeline.Source, header *Header) error {
+	var lightDecimals, rateDecimals int
+	if isTable := header.FromTable && header.Version == 0; !isTable {
+		lightDecimals = decimalsFor(header.Layout.Channels[:daq.FirstGyro])
+		rateDecimals = decimalsFor(header.Layout.Channels[daq.FirstGyro:])
+	}
+	schema := table.Schema{Columns: []table.Column{table.Time()}, Simulated: header.Simulated}
+	for pixel := range daq.FirstGyro {
+		schema.Columns = append(schema.Columns, table.Column{Name: table.ChannelColumn(pixel), Decimals: lightDecimals})
+	}
+	axes := measuredAxes(source)
+	for _, axis := range axes {
+		schema.Columns = append(schema.Columns, table.Column{Name: table.ChannelColumn(daq.FirstGyro + axis), Decimals: rateDecimals})
+	}
+
+	return table.Write(path, schema, func(w *table.Writer) error {
+		row := make([]float64, len(schema.Columns))
+		light, rates := row[1:], row[1+daq.FirstGyro:]
+		for o, err := range pipeline.Observations(source) {
+			if err != nil {
+				return err
+			}
+			row[0] = o.Trigger.Seconds()
+			copy(light, o.Image.Light[:])
+			blank(light[:daq.FirstGyro], daq.Mask(o.Image.Bad))
+			for i, axis := range axes {
+				if rates[i] = o.Gyro.Rates[axis]; !o.Gyro.Valid[axis] {
+					rates[i] = math.NaN()
+				}
+			}
+			if err := w.Append(row); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// decimalsFor returns enough decimals to show a hundredth of a count.
+func decimalsFor(channels []daq.Channel) int {
+	decimals := 6
+	for _, channel := range channels {
+		if !channel.Absent && channel.Scale != 0 {
+			decimals = max(decimals, int(math.Ceil(2-math.Log10(math.Abs(channel.Scale)))))
+		}
+	}
+	return decimals
+}
+
+// measuredAxes returns the rig's axes that have a gyro, once it is mounted as calibrated.
+func measuredAxes(source pipeline.Source) (axes []int) {
+	mounting := source.Calibration().Gyro.Mounting
+	for axis := range daq.Channels - daq.FirstGyro {
+		channel := axis
+		if mounting != nil {
+			channel = int(mounting[axis].Channel)
+		}
+		if !source.Layout().Channels[daq.FirstGyro+channel].Absent {
+			axes = append(axes, axis)
+		}
+	}
+	return axes
+}
+
+// blank empties the cells of the bad channels.
+func blank(cells []float64, bad daq.Mask) {
+	for channel := 0; channel < len(cells) && bad>>channel != 0; channel++ {
+		if bad.Has(channel) {
+			cells[channel] = math.NaN()
+		}
+	}
+}
+
+// WriteCounts writes a source's raw counts, as wired and with no calibration, as a .csv or .parquet table.
+// Its columns have names of their own, so that it cannot be mistaken for light.
+func WriteCounts(path string, source FrameSource) error {
+	schema := table.Schema{
+		Columns:   []table.Column{table.Time(), {Name: "seq", Integer: true}},
+		Simulated: source.Header().Simulated,
+	}
+	for channel := range daq.Channels {
+		schema.Columns = append(schema.Columns, table.Column{Name: daq.ChannelName(channel) + "_count", Integer: true})
+	}
+	return table.Write(path, schema, func(w *table.Writer) error {
+		row := make([]float64, len(schema.Columns))
+		return eachFrame(source, func(f *daq.Frame) error {
+			row[0], row[1] = f.Trigger.Seconds(), float64(f.Seq)
+			for channel, count := range &f.Counts {
+				row[2+channel] = float64(count)
+			}
+			blank(row[2:], f.Bad)
+			return w.Append(row)
+		})
+	})
+}
+
+func eachFrame(source FrameSource, use func(*daq.Frame) error) error {
+	frames := make([]daq.Frame, readAhead)
+	for {
+		n, err := source.ReadFrames(frames)
+		for i := range n {
+			if err := use(&frames[i]); err != nil {
+				return err
+			}
+		}
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+	}
+}

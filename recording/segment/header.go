@@ -1,0 +1,32 @@
+// Package segment is the format of recordings: Arrow IPC streams in which every
+// batch can be found and checked on its own, so that damage costs only the
+// batches that it touches.
+package segment
+
+import (
+	"time"
+
+	"github.com/ommatid/ommatid/calibration"
+	"github.com/ommatid/ommatid/daq"
+)
+
+// Version is the newest version of the format.
+const Version = 1
+
+// Header describes a recording. Each of its segments carries the whole of it.
+type Header struct {
+	// Version and Software are filled in by the writer.
+	Version   int    `json:"version"`
+	Software  string `json:"software"`
+	Simulated bool   `json:"simulated"`
+	// FromTable is true if the values are light as a table gives it, with the dark offsets already removed.
+	FromTable bool `json:"from_table,omitempty"`
+	// Start is the wall-clock time of the trigger time StartTrigger. It is zero if not known.
+	Start        time.Time     `json:"start,omitzero"`
+	StartTrigger time.Duration `json:"start_trigger_ns"`
+
+	Layout      daq.Layout      `json:"layout"`
+	Calibration calibration.Set `json:"calibration"`
+	// Config is the text of the rig's config file.
+	Config string `json:"config,omitempty"`
+}

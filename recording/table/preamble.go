@@ -1,0 +1,164 @@
+package table
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// mostTitleLines is how far down a file its header is looked for.
+const mostTitleLines = 500
+
+// preamble is what the start of a text table says about the rest.
+type preamble struct {
+	dialect
+	*binding
+	// The rows start after so many bytes and lines.
+	size, lines int
+	// stepS is the time between rows that a LabVIEW file with no times declares.
+	stepS float64
+}
+
+// readPreamble finds the header in the first lines of a table, and the table's dialect.
+func readPreamble(start []byte, options Options) (*preamble, error) {
+	labVIEW := bytes.HasPrefix(start, []byte("LabVIEW Measurement"))
+	p, err := findHeader(start, options, labVIEW)
+	if err != nil {
+		return nil, err
+	}
+	if err := p.findDecimalMark(start[p.size:]); err != nil {
+		return nil, err
+	}
+	if labVIEW {
+		p.readLabVIEW(start, options)
+	}
+	return p, nil
+}
+
+// findHeader takes the first line that has every column asked for. Failing
+// that, it says what is wrong with the line that comes nearest.
+func findHeader(start []byte, options Options, labVIEW bool) (*preamble, error) {
+	nearest, nearestErr := 0, errors.New("no table here: the file is empty, or is not text")
+	size, lines := 0, 0
+	for line := range bytes.Lines(start) {
+		size += len(line)
+		if lines++; lines > mostTitleLines {
+			break
+		}
+		if bytes.IndexByte(line, 0) >= 0 || labVIEW && !bytes.HasPrefix(line, []byte("X_Value")) {
+			continue
+		}
+		for _, separator := range []byte(separators) {
+			d := dialect{separator: separator, decimalMark: '.', labVIEW: labVIEW}
+			names := d.split(bytes.TrimLeft(line, "#% ")) // NumPy and MATLAB write the header as a comment
+			b, err := bind(names, options)
+			numeric := mostlyNumbers(names)
+			switch {
+			case err == nil && numeric && byPosition(options):
+				return &preamble{dialect: d, binding: b.unnamed(), size: size - len(line), lines: lines - 1}, nil
+			case err == nil && !byPosition(options):
+				return &preamble{dialect: d, binding: b, size: size, lines: lines}, nil
+			case err == nil:
+				continue
+			}
+			if likeness := b.likeness(separator); likeness > nearest {
+				nearest, nearestErr = likeness, fmt.Errorf("line %d: %w", lines, err)
+			}
+		}
+	}
+	return nil, nearestErr
+}
+
+// byPosition reports whether the options name no column, so that the table needs no header.
+func byPosition(o Options) bool {
+	return len(o.PixelColumns) > 0 && o.TimeColumn != "" && !slices.ContainsFunc(
+		slices.Concat(o.PixelColumns, o.GyroColumns, []string{o.TimeColumn}),
+		func(name string) bool { return name != absentName && !strings.HasPrefix(name, "#") })
+}
+
+// unnamed drops the names that were taken from a row of values.
+func (b *binding) unnamed() *binding {
+	for column := range b.names {
+		b.names[column] = "#" + strconv.Itoa(column+1)
+		b.keys[column] = b.names[column]
+	}
+	return b
+}
+
+// likeness ranks a line as a header: by the columns found in it, and then by its width.
+func (b *binding) likeness(separator byte) int {
+	found, words := 0, 0
+	for column, slot := range b.slot {
+		if slot != unusedSlot {
+			found++
+		}
+		if b.names[column] != "" {
+			words++
+		}
+	}
+	if separator == ' ' {
+		words = min(words, 1) // or any sentence would outrank a short header
+	}
+	if mostlyNumbers(b.names) {
+		words = min(words, 2)
+	}
+	return found<<16 + words
+}
+
+func mostlyNumbers(cells []string) bool {
+	numbers := 0
+	for _, cell := range cells {
+		if _, err := strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64); err == nil {
+			numbers++
+		}
+	}
+	return 2*numbers > len(cells)
+}
+
+// findDecimalMark goes by the first cell that can be read only one way.
+func (p *preamble) findDecimalMark(rows []byte) error {
+	var doubt error
+	number := p.lines
+	for line := range bytes.Lines(rows) {
+		if number++; number > p.lines+mostTitleLines {
+			break
+		}
+		for column, cell := range p.split(line) {
+			if column >= len(p.slot) || p.slot[column] == unusedSlot && !p.labVIEW {
+				continue
+			}
+			mark, ambiguous := markOf(cell)
+			if mark != 0 {
+				p.decimalMark = mark
+				return nil
+			}
+			if ambiguous && strings.Contains(cell, ",") {
+				doubt = cmp.Or(doubt, fmt.Errorf("line %d: the comma in %q could mark decimals or thousands; save the table without thousands separators, or with more decimals", number, cell))
+			}
+		}
+	}
+	return doubt
+}
+
+// readLabVIEW finds the times of an .lvm file: in its first X_Value column, or else as Delta_X.
+func (p *preamble) readLabVIEW(start []byte, options Options) {
+	hasTimes := true
+	for line := range bytes.Lines(start[:p.size]) {
+		switch cells := append(p.split(line), "", ""); cells[0] {
+		case "X_Columns":
+			hasTimes = cells[1] != "No"
+		case "Delta_X":
+			p.stepS, _ = strconv.ParseFloat(strings.Replace(cells[1], ",", ".", 1), 64) // 0 leaves the rate to be asked for
+		}
+	}
+	if hasTimes {
+		p.stepS = 0
+		if options.TimeColumn == "" && !p.has(timeSlot) {
+			p.slot[0] = timeSlot
+		}
+	}
+}
