@@ -1,0 +1,60 @@
+package config
+
+import (
+	"cmp"
+	"time"
+
+	"periph.io/x/conn/v3/physic"
+
+	"github.com/ommatid/ommatid/daq"
+	"github.com/ommatid/ommatid/daq/ad7606"
+)
+
+// Type is a kind of chip.
+type Type string
+
+// The chips that have drivers.
+const (
+	AD7606    Type = "ad7606"
+	AD7606B   Type = "ad7606b"
+	ADS131M08 Type = "ads131m08"
+	ADS7138   Type = "ads7138"
+	ICM42688  Type = "icm42688"
+	MPU6050   Type = "mpu6050"
+)
+
+// IsGyro reports whether the chip measures deg/s, and not volts.
+func (t Type) IsGyro() bool { return t == ICM42688 || t == MPU6050 }
+
+// kind is what the config knows of a Type.
+type kind struct {
+	i2c  bool
+	keys []string
+	// spec fills in the chip's defaults, and asks its driver what they make.
+	spec func(c *Chip, rateHz float64) (daq.Spec, error)
+}
+
+var kinds = map[Type]kind{
+	AD7606: {keys: []string{"range_v", "oversampling"}, spec: func(c *Chip, _ float64) (daq.Spec, error) {
+		c.RangeV, c.Oversampling = cmp.Or(c.RangeV, 5), cmp.Or(c.Oversampling, 16)
+		return c.AD7606().Spec()
+	}},
+	AD7606B: {keys: []string{"range_v", "oversampling", "crc"}, spec: func(c *Chip, rateHz float64) (daq.Spec, error) {
+		c.RangeV, c.CRC = cmp.Or(c.RangeV, 5), cmp.Or(c.CRC, new(true))
+		c.Oversampling = cmp.Or(c.Oversampling, ad7606.OversamplingB(time.Duration(float64(time.Second)/rateHz)))
+		return c.AD7606B().Spec()
+	}},
+}
+
+// Speed returns the clock of the chip's bus.
+func (c *Chip) Speed() physic.Frequency { return hertz(c.SpeedHz) }
+
+func hertz(hz float64) physic.Frequency { return physic.Frequency(hz * float64(physic.Hertz)) }
+
+// AD7606 returns the driver's options, for a chip of that type.
+func (c *Chip) AD7606() ad7606.Opts {
+	return ad7606.Opts{Speed: c.Speed(), RangeV: c.RangeV, Oversampling: c.Oversampling}
+}
+
+// AD7606B returns the driver's options, for a chip of that type.
+func (c *Chip) AD7606B() ad7606.OptsB { return ad7606.OptsB{Opts: c.AD7606(), CRC: *c.CRC} }

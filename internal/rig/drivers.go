@@ -1,0 +1,83 @@
+package rig
+
+import (
+	"fmt"
+
+	"periph.io/x/conn/v3/gpio"
+
+	"github.com/ommatid/ommatid/config"
+	"github.com/ommatid/ommatid/daq"
+	"github.com/ommatid/ommatid/daq/ad7606"
+)
+
+// shared holds the lines that several chips have in common.
+type shared struct {
+	ad7606 *ad7606.Lines
+}
+
+// wire connects a driver to each chip of a config.
+func wire(cfg *config.Config, b board) (daq.Wiring, error) {
+	w := daq.Wiring{Period: cfg.Period(), Clock: b, BusTime: b.BusTime}
+	if len(cfg.Chips) == 0 {
+		return w, errNoChips
+	}
+	var (
+		lines shared
+		err   error
+	)
+	if cfg.Has(config.AD7606) || cfg.Has(config.AD7606B) {
+		if lines.ad7606, err = ad7606Lines(cfg, b); err != nil {
+			return w, err
+		}
+		w.Trigger = lines.ad7606
+	}
+	for i := range cfg.Chips {
+		chip := &cfg.Chips[i]
+		device, err := connect(chip, b, lines)
+		if err != nil {
+			return w, fmt.Errorf("%s: %w", chip.Name, err)
+		}
+		wired := daq.Chip{Device: device, Spec: chip.Spec}
+		for _, wire := range chip.Wires {
+			wired.Channels = append(wired.Channels, wire.Channel)
+		}
+		w.Chips = append(w.Chips, wired)
+	}
+	return w, nil
+}
+
+func connect(chip *config.Chip, b board, lines shared) (daq.Device, error) {
+	port, err := b.SPI(chip)
+	if err != nil {
+		return nil, err
+	}
+	switch chip.Type {
+	case config.AD7606:
+		return ad7606.New(port, lines.ad7606, chip.AD7606())
+	default:
+		return ad7606.NewB(port, chip.AD7606B())
+	}
+}
+
+func ad7606Lines(cfg *config.Config, b board) (*ad7606.Lines, error) {
+	convst, err := b.Pin(cfg.Pins.Convst)
+	if err != nil {
+		return nil, err
+	}
+	var plainReset gpio.PinOut
+	if cfg.Has(config.AD7606) {
+		if plainReset, err = b.Pin(cfg.Pins.PlainReset); err != nil {
+			return nil, err
+		}
+	}
+	if cfg.Has(config.AD7606B) {
+		reset, err := b.Pin(cfg.Pins.Reset)
+		if err != nil {
+			return nil, err
+		}
+		if err := ad7606.ResetB(reset, b); err != nil {
+			return nil, fmt.Errorf("%s: %w", cfg.Pins.Reset, err)
+		}
+	}
+	return ad7606.NewLines(convst, plainReset, b)
+}
