@@ -1,3 +1,64 @@
 package main
 
-type simulateCmd struct{}
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/ommatid/ommatid/daq"
+	"github.com/ommatid/ommatid/internal/outfile"
+	"github.com/ommatid/ommatid/internal/sim"
+	"github.com/ommatid/ommatid/recording"
+)
+
+type simulateCmd struct {
+	Out      string         `required:"" placeholder:"OUT" help:"Where to write: .csv, .parquet, .arrows, or a new folder for a recording."`
+	Duration *time.Duration `placeholder:"DURATION" help:"Length of the walk, such as 90s or 30m (default: the motion file's, or else 1m)."`
+	Rate     float64        `default:"1000" placeholder:"HZ" help:"Frame rate (default: ${default})."`
+
+	sim.Options `embed:"" group:"Simulation"`
+}
+
+const (
+	minSimulatedHz, maxSimulatedHz = 100, 20_000
+	maxSimulatedDuration           = 100 * time.Hour
+)
+
+func (c *simulateCmd) Run(ctx context.Context) error {
+	if !(c.Rate >= minSimulatedHz && c.Rate <= maxSimulatedHz) {
+		return fmt.Errorf("--rate is %g, and must be from %d to %d", c.Rate, minSimulatedHz, maxSimulatedHz)
+	}
+	if c.Duration != nil && (c.Duration.Seconds()*c.Rate < 2 || *c.Duration > maxSimulatedDuration) {
+		return fmt.Errorf("--duration is %v, and must be from two frames to %v", *c.Duration, maxSimulatedDuration)
+	}
+	if err := outfile.Guard(c.Out, c.Scene, c.Motion); err != nil {
+		return err
+	}
+	walk, err := sim.New(c.Options)
+	if err != nil {
+		return err
+	}
+	duration := cmp.Or(walk.MotionLength(), time.Minute)
+	if c.Duration != nil {
+		duration = *c.Duration
+	}
+	if err := recording.Write(c.Out, interruptible{ctx, sim.NewStream(walk, c.Rate, duration)}); err != nil {
+		return err
+	}
+	fmt.Printf("Wrote %v of simulated walk at %g Hz to %s\n", duration.Round(time.Millisecond), c.Rate, c.Out)
+	return nil
+}
+
+// interruptible is a source that ends with its context.
+type interruptible struct {
+	ctx context.Context
+	recording.FrameSource
+}
+
+func (s interruptible) ReadFrames(dst []daq.Frame) (int, error) {
+	if err := context.Cause(s.ctx); err != nil {
+		return 0, err
+	}
+	return s.FrameSource.ReadFrames(dst)
+}

@@ -9,12 +9,13 @@ import (
 	"github.com/ommatid/ommatid/calibration"
 	"github.com/ommatid/ommatid/daq"
 	"github.com/ommatid/ommatid/photodiode"
+	"github.com/ommatid/ommatid/recording"
 )
 
 // gyroRangeDPS is wide enough for the fastest recorded hand.
 const gyroRangeDPS = 2000
 
-// Stream samples a world through ideal 16-bit converters, unpaced. It is a pipeline.Source.
+// Stream samples a world through ideal 16-bit converters, unpaced. It is a pipeline.Source and a recording.FrameSource.
 type Stream struct {
 	world       World
 	layout      daq.Layout
@@ -75,6 +76,23 @@ func digitise(f *daq.Frame, first int, values []float64, scale float64) {
 		}
 		f.Counts[first+i] = count
 	}
+}
+
+// Header describes the stream to a recording.
+func (s *Stream) Header() *recording.Header {
+	return &recording.Header{Simulated: true, Layout: s.layout, Calibration: s.Calibration()}
+}
+
+// ReadFrames fills dst with the next frames.
+func (s *Stream) ReadFrames(dst []daq.Frame) (int, error) {
+	for i := range dst {
+		frame := s.Next()
+		if frame == nil {
+			return i, io.EOF
+		}
+		dst[i] = *frame
+	}
+	return len(dst), nil
 }
 
 // Read fills dst with the next frames, in volts and deg/s.
