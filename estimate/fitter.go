@@ -16,6 +16,8 @@ const (
 	maxKept = 1 << 15
 	// Neighbouring sites say nearly the same, so their weights need holding together.
 	pooledRidge = 0.1
+	// So do neighbouring lags, above all at low frame rates.
+	volterraRidge = 0.003
 )
 
 // Fitter makes a Model in one pass over any number of walks, in bounded memory.
@@ -28,6 +30,8 @@ type Fitter struct {
 
 	sinceRegressionS float64
 	correlator       *LeastSquares
+	volterra         *LeastSquares
+	series           VolterraSeries
 
 	// The pooled weights depend on the finished map, so an even sample of the
 	// frames waits for it: one of every keepEvery that are offered.
@@ -44,7 +48,7 @@ const notValid = -1
 
 // NewFitter returns a fitter for features extracted with these settings.
 func NewFitter(settings Settings) *Fitter {
-	return &Fitter{settings: settings, correlator: NewLeastSquares(1), keepEvery: 1}
+	return &Fitter{settings: settings, correlator: NewLeastSquares(1), volterra: NewLeastSquares(ThreePointTerms), keepEvery: 1}
 }
 
 // Settings returns those that the features must be extracted with.
@@ -52,7 +56,7 @@ func (t *Fitter) Settings() Settings { return t.settings }
 
 // Add takes a frame and its true yaw rate. Sites that are not valid are left out.
 func (t *Fitter) Add(f *Features, yawDPS float64) {
-	if f.ValidSites == 0 {
+	if t.series.Observe(f); f.ValidSites == 0 {
 		return
 	}
 	t.local.Add(f, yawDPS)
@@ -69,14 +73,40 @@ func (t *Fitter) Add(f *Features, yawDPS float64) {
 		t.correlator.Add([]float64{product}, yawDPS)
 		t.keep(f, yawDPS)
 	}
+	if terms, ok := t.series.Terms(); ok {
+		t.volterra.Add(terms, yawDPS)
+	}
+}
+
+// Skip takes the place of Add for frames that are left out, so that no kernel spans them.
+func (t *Fitter) Skip() { t.series.past.forget() }
+
+// Merge adds the frames of a fitter with the same settings.
+func (t *Fitter) Merge(other *Fitter) {
+	t.local.Merge(&other.local)
+	t.frames, t.seconds = t.frames+other.frames, t.seconds+other.seconds
+	t.sumDPS, t.sumSquare = t.sumDPS+other.sumDPS, t.sumSquare+other.sumSquare
+	t.correlator.Merge(other.correlator)
+	t.volterra.Merge(other.volterra)
+	for t.keepEvery < other.keepEvery {
+		t.thin()
+	}
+	for i := 0; i < len(other.kept); i += t.keepEvery / other.keepEvery {
+		t.kept = append(t.kept, other.kept[i])
+	}
+}
+
+// thin drops every other kept frame.
+func (t *Fitter) thin() {
+	for i := range len(t.kept) / 2 {
+		t.kept[i] = t.kept[2*i]
+	}
+	t.kept, t.keepEvery = t.kept[:len(t.kept)/2], 2*t.keepEvery
 }
 
 func (t *Fitter) keep(f *Features, yawDPS float64) {
-	if len(t.kept) == maxKept {
-		for i := range maxKept / 2 {
-			t.kept[i] = t.kept[2*i]
-		}
-		t.kept, t.keepEvery = t.kept[:maxKept/2], 2*t.keepEvery
+	if len(t.kept) >= maxKept {
+		t.thin()
 	}
 	if t.offered++; t.offered%t.keepEvery != 0 {
 		return
@@ -109,13 +139,23 @@ func (t *Fitter) Model() (*Model, error) {
 	if err != nil {
 		return nil, fmt.Errorf("correlator: %w", err)
 	}
+	kernels, err := t.VolterraWeights(ThreePointTerms)
+	if err != nil {
+		return nil, fmt.Errorf("volterra: %w", err)
+	}
 	return &Model{
 		Settings:           t.settings,
 		FittedS:            t.seconds,
 		CorrelatorGainDeg2: gain[0],
 		PooledWeights:      weights,
+		VolterraWeightsDPS: kernels,
 		LocalMapDPS:        local[:],
 	}, nil
+}
+
+// VolterraWeights fits so many terms of the Volterra series, without the rest.
+func (t *Fitter) VolterraWeights(terms int) ([]float64, error) {
+	return t.volterra.Solve(terms, volterraRidge)
 }
 
 // pooledWeights stands the mean of the valid sites in for the others, so that a

@@ -21,6 +21,7 @@ type Model struct {
 
 	CorrelatorGainDeg2 float64   `json:"correlator_gain_deg2"`
 	PooledWeights      []float64 `json:"pooled_weights"`
+	VolterraWeightsDPS []float64 `json:"volterra_weights_dps"`
 	LocalMapDPS        []float64 `json:"local_map_dps"`
 }
 
@@ -35,6 +36,9 @@ func (m *Model) Pooled() Pooled {
 // Correlator returns the correlator.
 func (m *Model) Correlator() Correlator { return Correlator{GainDeg2: m.CorrelatorGainDeg2} }
 
+// Volterra returns a Volterra estimator that has seen nothing yet.
+func (m *Model) Volterra() *Volterra { return &Volterra{weights: m.VolterraWeightsDPS} }
+
 // Validate reports the first part that has the wrong size or range.
 func (m *Model) Validate() error {
 	for _, part := range []struct {
@@ -43,6 +47,7 @@ func (m *Model) Validate() error {
 	}{
 		{"local_map_dps", len(m.LocalMapDPS), len(LocalMap{})},
 		{"pooled_weights", len(m.PooledWeights), photodiode.SiteCount},
+		{"volterra_weights_dps", len(m.VolterraWeightsDPS), ThreePointTerms},
 	} {
 		if part.got != part.want {
 			return fmt.Errorf("%s has %d values, not %d", part.key, part.got, part.want)
