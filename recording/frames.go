@@ -25,7 +25,7 @@ func OpenFrames(ctx context.Context, path string, options Options) (*FrameReader
 	if err != nil {
 		return nil, err
 	}
-	if r.table == nil {
+	if r.segments != nil {
 		return &FrameReader{Reader: r}, nil
 	}
 	ranges, err := measureRanges(ctx, r)
@@ -44,6 +44,9 @@ func OpenFrames(ctx context.Context, path string, options Options) (*FrameReader
 
 // ReadFrames fills dst with the next frames, and returns io.EOF after the last.
 func (r *FrameReader) ReadFrames(dst []daq.Frame) (int, error) {
+	if r.segments != nil {
+		return r.segments.ReadFrames(dst)
+	}
 	n, err := r.Read(r.samples[:min(len(dst), len(r.samples))])
 	for i := range n {
 		s, f := &r.samples[i], &dst[i]

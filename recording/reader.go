@@ -1,8 +1,11 @@
 package recording
 
 import (
+	"os"
+
 	"github.com/ommatid/ommatid/calibration"
 	"github.com/ommatid/ommatid/daq"
+	"github.com/ommatid/ommatid/recording/segment"
 	"github.com/ommatid/ommatid/recording/table"
 )
 
@@ -10,19 +13,50 @@ import (
 // memory. It is a pipeline.Source. It skips what is damaged, and keeps account.
 type Reader struct {
 	header Header
-	// One of these is set.
-	table *table.Reader
+	input
+	// segments and scaler are the input if it is a recording.
+	segments *segment.Reader
+	scaler   scaler
+}
+
+// input is what recordings and tables have in common.
+type input interface {
+	// Read fills dst with the next samples, and returns io.EOF after the last.
+	Read(dst []daq.Sample) (int, error)
+	// Damage describes what has been skipped so far, in a sentence for each place.
+	Damage() []string
+	// Progress returns the part of the input that has been read, from 0 to 1.
+	Progress() float64
+	Close() error
 }
 
 // Open opens a recording's folder, one segment or a table.
 func Open(path string, options Options) (*Reader, error) {
-	r := new(Reader)
-	var err error
-	if r.table, err = table.Open(path, options.Table); err != nil {
+	info, err := os.Stat(path)
+	if err != nil {
 		return nil, err
 	}
-	r.header = Header{FromTable: true, Simulated: r.table.Simulated(), Layout: *r.table.Layout()}
-	r.header.Calibration = options.Calibration.Over(r.header.Calibration).ForTable()
+	r := new(Reader)
+	if info.IsDir() || segment.IsSegment(path) {
+		if r.segments, err = segment.Open(path); err != nil {
+			return nil, err
+		}
+		r.header, r.scaler.source = *r.segments.Header(), r.segments
+		r.input = struct {
+			*segment.Reader
+			*scaler
+		}{r.segments, &r.scaler}
+	} else {
+		rows, err := table.Open(path, options.Table)
+		if err != nil {
+			return nil, err
+		}
+		r.header, r.input = Header{FromTable: true, Simulated: rows.Simulated(), Layout: *rows.Layout()}, rows
+	}
+
+	if r.header.Calibration = options.Calibration.Over(r.header.Calibration); r.header.FromTable {
+		r.header.Calibration = r.header.Calibration.ForTable()
+	}
 	return r, nil
 }
 
@@ -35,20 +69,22 @@ func (r *Reader) Layout() *daq.Layout { return &r.header.Layout }
 // Calibration returns the options' calibration, laid over the input's own.
 func (r *Reader) Calibration() calibration.Set { return r.header.Calibration }
 
-// Read fills dst with the next samples, and returns io.EOF after the last.
-func (r *Reader) Read(dst []daq.Sample) (int, error) { return r.table.Read(dst) }
-
 // Frames returns the raw frames behind the samples of the latest Read. A table has none.
-func (r *Reader) Frames() []daq.Frame { return nil }
+func (r *Reader) Frames() []daq.Frame { return r.scaler.frames }
 
-// Events returns the events read so far. A table has none.
-func (r *Reader) Events() []Event { return nil }
+// Events returns the events read so far, with only the first 10,000 gaps and faults. A table has none.
+func (r *Reader) Events() []Event {
+	if r.segments == nil {
+		return nil
+	}
+	return r.segments.Events()
+}
 
-// Damage describes what has been skipped so far, in a sentence for each place.
-func (r *Reader) Damage() []string { return r.table.Damage() }
-
-// Progress returns the part of the input that has been read, from 0 to 1.
-func (r *Reader) Progress() float64 { return r.table.Progress() }
-
-// Close closes the input.
-func (r *Reader) Close() error { return r.table.Close() }
+// LostAtEnds returns, once all is read, how many frames damage is known to have
+// taken from before the first and after the last. Other losses show as jumps in Seq.
+func (r *Reader) LostAtEnds() uint64 {
+	if r.segments == nil {
+		return 0
+	}
+	return r.segments.LostAtEnds()
+}

@@ -19,6 +19,9 @@ func (c *convertCmd) Run(ctx context.Context) error {
 	if err := outfile.Guard(c.Out, c.Input, c.Calibration, c.Config); err != nil {
 		return err
 	}
+	if err := recording.CheckOutput(c.Out); err != nil {
+		return err
+	}
 	if table.Writable(c.Out) && !c.Raw {
 		in, err := c.open(ctx, c.Input)
 		if err != nil {

@@ -27,12 +27,16 @@ type inputFlags struct {
 	GyroColumns  []string `group:"Tables from other instruments" placeholder:"NAME" help:"Columns of yaw, pitch and roll."`
 	GyroScale    float64  `group:"Tables from other instruments" placeholder:"DPS" help:"Deg/s for each unit of the gyro columns."`
 	GyroZero     float64  `group:"Tables from other instruments" placeholder:"VALUE" help:"What the gyro columns read at rest."`
+
+	// gyroOnly is set by a command that also takes a table with no photodiodes.
+	gyroOnly bool
 }
 
 func (f *inputFlags) options() (options recording.Options, err error) {
 	options.Table = recording.TableOptions{
 		TimeColumn: f.TimeColumn, TimeUnit: f.TimeUnit, RateHz: f.Rate,
 		PixelColumns: f.PixelColumns, GyroColumns: f.GyroColumns, GyroScale: f.GyroScale, GyroZero: f.GyroZero,
+		GyroOnly: f.gyroOnly,
 	}
 	if f.Calibration != "" {
 		options.Calibration, err = calibration.Load(f.Calibration)

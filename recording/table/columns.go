@@ -58,12 +58,32 @@ func bind(names []string, options Options) (*binding, error) {
 	for _, name := range names {
 		b.keys = append(b.keys, key(name))
 	}
+	bindChannels := b.bindChannels
+	if options.GyroOnly && len(options.PixelColumns) == 0 && b.find(ChannelColumn(0)) < 0 {
+		bindChannels = b.bindMotion
+	}
 	return b, cmp.Or(
-		b.bindPixels(options.PixelColumns),
-		b.bindGyro(options.GyroColumns),
+		bindChannels(options),
 		b.bindTime(options.TimeColumn),
 		b.bindIfPresent(simulatedSlot, simulatedName),
 	)
+}
+
+func (b *binding) bindChannels(options Options) error {
+	return cmp.Or(b.bindPixels(options.PixelColumns), b.bindGyro(options.GyroColumns))
+}
+
+func (b *binding) bindMotion(options Options) error {
+	err := b.bindGyro(options.GyroColumns)
+	for channel := daq.FirstGyro; channel < daq.Channels && len(options.GyroColumns) == 0; channel++ {
+		if !b.has(channel) {
+			err = cmp.Or(err, b.bindIfPresent(channel, strings.TrimPrefix(ChannelColumn(channel), "gyro_")))
+		}
+	}
+	if err == nil && !b.has(daq.FirstGyro) {
+		return fmt.Errorf("no column yaw_dps or gyro_yaw_dps among %s", abridge(b.names))
+	}
+	return err
 }
 
 func (b *binding) bindPixels(given []string) error {

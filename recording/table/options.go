@@ -35,6 +35,10 @@ type Options struct {
 	// A gyro's rate in deg/s is (cell - GyroZero) * GyroScale.
 	GyroScale float64 `toml:"gyro_scale"`
 	GyroZero  float64 `toml:"gyro_zero"`
+
+	// GyroOnly also admits a trace of motion: a table with no photodiodes,
+	// whose rates may be named yaw_dps, pitch_dps and roll_dps.
+	GyroOnly bool `toml:"-"`
 }
 
 // Over returns o, with base filling in what o does not say.
