@@ -63,8 +63,18 @@ func (a Axis) fitted(values []float64, padding float64) Axis {
 	return a
 }
 
-// Ticks marks round values.
-func (a Axis) Ticks(low, high float64) (ticks []plot.Tick) {
+// place returns a value's coordinate. Charts are linear in it, because gonum
+// pads its own logarithmic axes so that panels no longer line up.
+func (a Axis) place(v float64) float64 {
+	if a.Log {
+		return math.Log(v)
+	}
+	return v
+}
+
+// ticks marks round values.
+func (a Axis) ticks() (ticks []plot.Tick) {
+	low, high := a.Min, a.Max
 	for i, name := range a.Names {
 		ticks = append(ticks, plot.Tick{Value: float64(i), Label: name})
 	}
@@ -133,14 +143,15 @@ func newChart(x, y Axis) *plot.Plot {
 }
 
 func (a Axis) apply(axis *plot.Axis) {
-	axis.Min, axis.Max, axis.Padding = a.Min, a.Max, 0
-	if a.Log {
-		axis.Scale = plot.LogScale{}
+	axis.Min, axis.Max, axis.Padding = a.place(a.Min), a.place(a.Max), 0
+	ticks := a.ticks()
+	for i := range ticks {
+		ticks[i].Value = a.place(ticks[i].Value)
 	}
 	axis.Label.Text, axis.Label.Padding = a.Label, 4
 	axis.Label.TextStyle = textStyle(labelSize, axis.Label.TextStyle.XAlign, axis.Label.TextStyle.YAlign)
 	axis.Tick.Label = textStyle(smallSize, axis.Tick.Label.XAlign, axis.Tick.Label.YAlign)
-	axis.Tick.Marker, axis.Tick.Length = a, 4
+	axis.Tick.Marker, axis.Tick.Length = plot.ConstantTicks(ticks), 4
 	axis.Color, axis.Tick.Color = ink, ink
 }
 

@@ -9,11 +9,19 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 )
 
+// placed is a series on its axes.
+type placed struct {
+	*Series
+	xAxis, yAxis Axis
+}
+
 // Plot draws the series, clipped to the axes.
-func (s *Series) Plot(c draw.Canvas, chart *plot.Plot) {
-	xAxis, yAxis := chart.X.Tick.Marker.(Axis), chart.Y.Tick.Marker.(Axis)
+func (s placed) Plot(c draw.Canvas, chart *plot.Plot) {
+	xAxis, yAxis := s.xAxis, s.yAxis
 	toX, toY := chart.Transforms(&c)
-	at := func(x, y float64) vg.Point { return rounded(vg.Point{X: toX(x), Y: toY(y)}) }
+	at := func(x, y float64) vg.Point {
+		return rounded(vg.Point{X: toX(xAxis.place(x)), Y: toY(yAxis.place(y))})
+	}
 
 	var line, upper, lower []vg.Point
 	flush := func() {

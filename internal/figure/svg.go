@@ -141,7 +141,8 @@ func (p *Panel) height(width vg.Length) vg.Length {
 }
 
 func (p *Panel) draw(c draw.Canvas) {
-	chart := newChart(p.axes())
+	x, y := p.axes()
+	chart := newChart(x, y)
 	if p.Map != nil {
 		c.Max.X -= colourBarWidth
 		chart.Add(p.Map)
@@ -149,7 +150,7 @@ func (p *Panel) draw(c draw.Canvas) {
 		chart.Add(grid{})
 	}
 	for i := range p.Series {
-		chart.Add(&p.Series[i])
+		chart.Add(placed{&p.Series[i], x, y})
 	}
 	if p.Square {
 		size := chart.DataCanvas(c).Size()
