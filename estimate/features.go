@@ -36,6 +36,8 @@ type Features struct {
 	// meaningless for the Unusable pixels: those that are bad or have no light.
 	Log      [photodiode.Pixels]float64
 	Unusable photodiode.Set
+	// Restarted pixels have no usable history, so their filters begin again.
+	Restarted photodiode.Set
 	// Smooth is the smoothed log light, half a frame ago like the derivatives.
 	Smooth [photodiode.Pixels]float64
 	// ChangePerS is the time derivative of Smooth.
@@ -100,7 +102,19 @@ func (e *Extractor) Update(seq uint64, trigger time.Duration, image *photodiode.
 	if !e.view.update(&f.Log, f.Unusable, restart) {
 		restart = photodiode.AllPixels
 	}
+	f.Restarted = restart
 	e.warm(restart)
+	e.differentiate()
+	return f
+}
+
+// Follow takes the place of Update for an extractor that filters another's Log
+// again, with its own settings.
+func (e *Extractor) Follow(other *Features) *Features {
+	f := &e.features
+	f.ElapsedS, f.Gap = other.ElapsedS, other.Gap
+	f.Log, f.Unusable, f.Restarted = other.Log, other.Unusable, other.Restarted
+	e.warm(f.Restarted)
 	e.differentiate()
 	return f
 }

@@ -13,12 +13,15 @@ type Kind struct {
 	// Axes is 1 for an estimator of yaw alone, and otherwise 3.
 	Axes  int
 	HasSD bool
-	New   func(model *estimate.Model, rateHz float64) estimate.Estimator
+	// Costly estimators have nothing to fit, and a report runs them on a sample of a long walk.
+	Costly bool
+	New    func(model *estimate.Model, rateHz float64) estimate.Estimator
 }
 
 // Estimators lists every estimator. The first is the most accurate, and the default.
 var Estimators = []Kind{
 	{Name: "pooled", Axes: 1, New: func(m *estimate.Model, _ float64) estimate.Estimator { return m.Pooled() }},
+	{Name: "volterra", Axes: 1, New: func(m *estimate.Model, _ float64) estimate.Estimator { return m.Volterra() }},
 	{Name: "local", Axes: 1, New: func(m *estimate.Model, _ float64) estimate.Estimator { return m.Local() }},
 	{Name: "gradient", Axes: 1, New: func(*estimate.Model, float64) estimate.Estimator { return estimate.Gradient{} }},
 	{Name: "correlator", Axes: 1, New: func(m *estimate.Model, _ float64) estimate.Estimator { return m.Correlator() }},

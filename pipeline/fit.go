@@ -22,6 +22,8 @@ func Fit(fitter *estimate.Fitter, source Source) error {
 		}
 		if features := extractor.Update(o.Seq, o.Trigger, &o.Image); o.Gyro.Valid[gyro.Yaw] {
 			fitter.Add(features, o.Gyro.Rates[gyro.Yaw])
+		} else {
+			fitter.Skip()
 		}
 	}
 	return nil
