@@ -41,13 +41,7 @@ func (b *Batch) Fits(f *daq.Frame) bool {
 
 // Add adds a frame that fits, and events for the gap before it and the faults that it shows.
 func (b *Batch) Add(f *daq.Frame) {
-	if b.started && f.Seq != b.seq+1 {
-		gap := Event{Kind: Gap, Seq: f.Seq, Trigger: f.Trigger, Frames: f.Seq - b.seq - 1}
-		if f.Loss != daq.NoLoss {
-			gap.Text = f.Loss.String()
-		}
-		b.Events = append(b.Events, gap)
-	}
+	b.SkipTo(f.Seq, f.Trigger, f.Loss)
 	if f.Faults != b.faults {
 		for chip, name := range b.chips[:min(len(b.chips), daq.MaxChips)] {
 			if fault := f.Faults[chip]; fault != b.faults[chip] {
@@ -57,6 +51,17 @@ func (b *Batch) Add(f *daq.Frame) {
 	}
 	b.Frames = append(b.Frames, *f)
 	b.started, b.seq, b.faults = true, f.Seq, f.Faults
+}
+
+// SkipTo declares as lost the frames after the last one added, up to and not including frame seq.
+func (b *Batch) SkipTo(seq uint64, trigger time.Duration, cause daq.Loss) {
+	if b.started && seq > b.seq+1 {
+		gap := Event{Kind: Gap, Seq: seq, Trigger: trigger, Frames: seq - b.seq - 1}
+		if cause != daq.NoLoss {
+			gap.Text = cause.String()
+		}
+		b.Events = append(b.Events, gap)
+	}
 }
 
 // Clear empties the batch once it is written.

@@ -35,12 +35,13 @@ type note struct {
 // Writer writes one segment, and each batch in a single call to Write.
 // After an error it writes nothing more.
 type Writer struct {
-	file    io.Writer
-	header  []byte
-	note    note
-	batches uint
-	jobs    *inorder.Jobs[encoding]
-	err     error
+	file      io.Writer
+	header    []byte
+	recording uint32
+	span      seqRange
+	batches   uint
+	jobs      *inorder.Jobs[encoding]
+	err       error
 }
 
 type encoding struct {
@@ -56,7 +57,7 @@ func NewWriter(file io.Writer, header Header) (*Writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &Writer{file: file, header: text, note: note{Recording: crc32.ChecksumIEEE(text)}}
+	w := &Writer{file: file, header: text, recording: crc32.ChecksumIEEE(text)}
 	w.jobs = inorder.New(func(e *encoding) {
 		e.encode()
 		e.message = e.batchMessage(e.message, &e.codec, e.note, e.header)
@@ -75,13 +76,14 @@ func (w *Writer) Write(b *Batch) error {
 
 func (w *Writer) start(b *Batch, withHeader bool) error {
 	if len(b.Frames) > 0 {
-		if w.note.EndSeq == 0 {
-			w.note.FirstSeq = b.Frames[0].Seq
-		}
-		w.note.EndSeq = b.Frames[len(b.Frames)-1].Seq + 1
+		w.span.extend(b.Frames[0].Seq, b.Frames[len(b.Frames)-1].Seq+1)
 	}
-	w.note.Events = b.Events
-	text, err := json.Marshal(w.note)
+	for _, event := range b.Events {
+		if event.Kind == Gap { // a recording may end in one
+			w.span.extend(event.Seq, event.Seq)
+		}
+	}
+	text, err := json.Marshal(note{w.recording, w.span.first, w.span.end, b.Events})
 	if err != nil {
 		return err
 	}

@@ -105,6 +105,14 @@ func (r *Reader) openFormat(options Options) (_ *binding, statedHz float64, _ er
 		return nil, 0, err
 	}
 	content := bufio.NewReader(r.file)
+	if start, _ := content.Peek(len(parquetMagic)); string(start) == parquetMagic { // any error comes again below
+		rows, err := openParquet(r.file, info.Size(), options, &r.skipped)
+		if err != nil {
+			return nil, 0, err
+		}
+		r.source, r.rowWord, r.progress = rows, "row", rows.progress
+		return rows.binding, 0, nil
+	}
 	text, err := openText(content, options, &r.skipped)
 	if err != nil {
 		return nil, 0, err

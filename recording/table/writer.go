@@ -54,6 +54,8 @@ func encoderFor(path string) func(io.Writer, []Column) encoder {
 	switch strings.ToLower(filepath.Ext(path)) {
 	case ".csv":
 		return newCSVEncoder
+	case ".parquet":
+		return newParquetEncoder
 	}
 	return nil
 }
