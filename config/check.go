@@ -32,6 +32,9 @@ func (c *Config) check() error {
 	); err != nil {
 		return err
 	}
+	if err := c.Table.Validate(); err != nil {
+		return fmt.Errorf("table: %w", err)
+	}
 	if len(c.Chips) > daq.MaxChips {
 		return fmt.Errorf("chip: there are %d, and the limit is %d", len(c.Chips), daq.MaxChips)
 	}

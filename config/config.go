@@ -20,6 +20,7 @@ import (
 	"github.com/ommatid/ommatid/calibration"
 	"github.com/ommatid/ommatid/daq"
 	"github.com/ommatid/ommatid/photodiode"
+	"github.com/ommatid/ommatid/recording"
 )
 
 // Config is a checked config file, with its defaults filled in and its paths resolved.
@@ -37,11 +38,12 @@ type Config struct {
 	Listen      string  `toml:"listen"`
 	TokenFile   string  `toml:"token_file"`
 
-	Record     Record     `toml:"record"`
-	Panel      Panel      `toml:"panel"`
-	Pins       Pins       `toml:"pins"`
-	AnalogGyro AnalogGyro `toml:"analog_gyro"`
-	Chips      []Chip     `toml:"chip"`
+	Record     Record                 `toml:"record"`
+	Table      recording.TableOptions `toml:"table"`
+	Panel      Panel                  `toml:"panel"`
+	Pins       Pins                   `toml:"pins"`
+	AnalogGyro AnalogGyro             `toml:"analog_gyro"`
+	Chips      []Chip                 `toml:"chip"`
 }
 
 // Record says where and when the daemon records.

@@ -8,6 +8,10 @@ import (
 
 	"github.com/ommatid/ommatid/daq"
 	"github.com/ommatid/ommatid/daq/ad7606"
+	"github.com/ommatid/ommatid/daq/ads131m08"
+	"github.com/ommatid/ommatid/daq/ads7138"
+	"github.com/ommatid/ommatid/gyro/icm42688"
+	"github.com/ommatid/ommatid/gyro/mpu6050"
 )
 
 // Type is a kind of chip.
@@ -44,12 +48,26 @@ var kinds = map[Type]kind{
 		c.Oversampling = cmp.Or(c.Oversampling, ad7606.OversamplingB(time.Duration(float64(time.Second)/rateHz)))
 		return c.AD7606B().Spec()
 	}},
+	ADS131M08: {keys: []string{"clock_hz"}, spec: func(c *Chip, rateHz float64) (daq.Spec, error) {
+		c.RangeV, c.ClockHz = ads131m08.RangeV, cmp.Or(c.ClockHz, 8.192e6)
+		return c.ADS131M08(rateHz).Spec()
+	}},
+	ADS7138: {i2c: true, keys: []string{"address", "range_v", "oversampling"}, spec: func(c *Chip, _ float64) (daq.Spec, error) {
+		c.Address, c.RangeV, c.Oversampling = cmp.Or(c.Address, 0x10), cmp.Or(c.RangeV, 3.3), cmp.Or(c.Oversampling, 16)
+		return c.ADS7138().Spec()
+	}},
+	ICM42688: {keys: []string{"range_dps"}, spec: func(c *Chip, _ float64) (daq.Spec, error) {
+		c.RangeDPS = cmp.Or(c.RangeDPS, 1000)
+		return c.ICM42688().Spec()
+	}},
+	MPU6050: {i2c: true, keys: []string{"address", "range_dps"}, spec: func(c *Chip, _ float64) (daq.Spec, error) {
+		c.Address, c.RangeDPS = cmp.Or(c.Address, 0x68), cmp.Or(c.RangeDPS, 1000)
+		return c.MPU6050().Spec()
+	}},
 }
 
 // Speed returns the clock of the chip's bus.
-func (c *Chip) Speed() physic.Frequency { return hertz(c.SpeedHz) }
-
-func hertz(hz float64) physic.Frequency { return physic.Frequency(hz * float64(physic.Hertz)) }
+func (c *Chip) Speed() physic.Frequency { return physic.Frequency(c.SpeedHz * float64(physic.Hertz)) }
 
 // AD7606 returns the driver's options, for a chip of that type.
 func (c *Chip) AD7606() ad7606.Opts {
@@ -58,3 +76,21 @@ func (c *Chip) AD7606() ad7606.Opts {
 
 // AD7606B returns the driver's options, for a chip of that type.
 func (c *Chip) AD7606B() ad7606.OptsB { return ad7606.OptsB{Opts: c.AD7606(), CRC: *c.CRC} }
+
+// ADS131M08 returns the driver's options, for a chip of that type.
+func (c *Chip) ADS131M08(rateHz float64) ads131m08.Opts {
+	return ads131m08.Opts{Speed: c.Speed(), ClockHz: c.ClockHz, RateHz: rateHz}
+}
+
+// ADS7138 returns the driver's options, for a chip of that type.
+func (c *Chip) ADS7138() ads7138.Opts {
+	return ads7138.Opts{Address: c.Address, Speed: c.Speed(), SupplyV: c.RangeV, Oversampling: c.Oversampling, Inputs: len(c.Channels)}
+}
+
+// ICM42688 returns the driver's options, for a chip of that type.
+func (c *Chip) ICM42688() icm42688.Opts { return icm42688.Opts{Speed: c.Speed(), RangeDPS: c.RangeDPS} }
+
+// MPU6050 returns the driver's options, for a chip of that type.
+func (c *Chip) MPU6050() mpu6050.Opts {
+	return mpu6050.Opts{Address: c.Address, Speed: c.Speed(), RangeDPS: c.RangeDPS}
+}

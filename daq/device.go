@@ -20,14 +20,6 @@ type Device interface {
 	Read(dst *Reading) Fault
 }
 
-// Step is a part of a chip's setup that takes no more bus time than a Read, so
-// that a chip can be set up between the reads of the others.
-type Step struct {
-	Do func() Fault
-	// Pause is the least time that the chip needs before the next step.
-	Pause time.Duration
-}
-
 // Trigger is a line that makes several converters sample at once.
 type Trigger interface {
 	Raise() error
@@ -52,8 +44,13 @@ const TransferOverhead = 25 * time.Microsecond
 // Budget is the time allowed for one Read.
 func (s Spec) Budget() time.Duration { return s.Wire + TransferOverhead }
 
-// WireTime is the time that a bus takes over so many cycles of its clock.
-func WireTime(clocks int, speed physic.Frequency) time.Duration {
+// SPITime is the time that so many bytes take on an SPI bus.
+func SPITime(bytes int, speed physic.Frequency) time.Duration { return wireTime(8*bytes, speed) }
+
+// I2CTime is the time that so many bytes take on an I2C bus, with their acknowledgements.
+func I2CTime(bytes int, speed physic.Frequency) time.Duration { return wireTime(9*bytes, speed) }
+
+func wireTime(clocks int, speed physic.Frequency) time.Duration {
 	return time.Duration(float64(clocks) * float64(time.Second) * float64(physic.Hertz) / float64(speed))
 }
 

@@ -37,7 +37,7 @@ func (f Fault) Remedy() string {
 	case Corrupt:
 		return "shorten or buffer the clock and data lines, and check the ground"
 	case Stale:
-		return "check its conversion-start or clock line"
+		return "check its conversion-start, clock and data-ready lines"
 	case BusError:
 		return "check its power, address and pull-ups"
 	case SlowBus:

@@ -15,6 +15,9 @@ type repeatDetector struct {
 	surprise int
 	evidence int
 	repeats  int
+	// owed is the changes in a row that a frozen chip must show. One is not
+	// enough, since setting the chip up again clears its registers.
+	owed int
 }
 
 const (
@@ -31,13 +34,16 @@ func (d *repeatDetector) frozen(r *Reading, inputs []Channel) bool {
 			moved += bits.Len32(uint32(max(step, -step)) >> 1)
 		}
 		d.previous, d.surprise, d.evidence, d.repeats = *r, min(moved, d.surprise+1), 0, 0
-		return false
+		d.owed = max(0, d.owed-1)
+		return d.owed > 0
 	}
-	if saturated(r, inputs) {
-		return false
+	if d.owed == 0 && !saturated(r, inputs) {
+		d.evidence, d.repeats = d.evidence+d.surprise, d.repeats+1
 	}
-	d.evidence, d.repeats = min(d.evidence+d.surprise, proofBits), min(d.repeats+1, longestQuiet)
-	return d.evidence == proofBits || d.repeats == longestQuiet
+	if d.owed > 0 || d.evidence >= proofBits || d.repeats >= longestQuiet {
+		d.owed = 2
+	}
+	return d.owed > 0
 }
 
 // saturated reports whether clipping explains a repeat: some inputs are on a

@@ -69,7 +69,7 @@ func describe(o Opts, l limits, frameBytes int) (daq.Spec, error) {
 	}
 	return daq.Spec{
 		Inputs:     slices.Repeat([]daq.Channel{input}, inputs),
-		Wire:       daq.WireTime(8*frameBytes, o.Speed),
+		Wire:       daq.SPITime(frameBytes, o.Speed),
 		Conversion: time.Duration(1.1 * conversionUs * float64(time.Microsecond)),
 	}, nil
 }

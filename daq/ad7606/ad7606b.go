@@ -99,10 +99,10 @@ func (d *DevB) Setup() []daq.Step {
 		d.send(d.sealed(readFlag|regID, 0)...),
 		d.send(d.sealed(regDiagnostics, romCheck)...),
 		d.send(readFlag|regID, 0),
-		d.expect(regID, 0xF0, idB, daq.WrongChip),
+		d.expect(regID, daq.Bits{Mask: 0xF0, Want: idB}, daq.WrongChip),
 	}
 	for _, s := range settings { // no data frame would show a wrong range, so each is read back
-		steps = append(steps, d.send(s[0], s[1]), d.send(readFlag|s[0], 0), d.expect(s[0], 0xFF, s[1], daq.Corrupt))
+		steps = append(steps, d.send(s[0], s[1]), d.send(readFlag|s[0], 0), d.expect(s[0], daq.Exactly(s[1]), daq.Corrupt))
 	}
 	if d.opts.CRC {
 		steps = append(steps, d.send(regDiagnostics, romCheck|interfaceCRC), d.send(d.sealed(0, 0)...))
@@ -116,34 +116,19 @@ func (d *DevB) sealed(command, value byte) []byte {
 	return []byte{command, value, byte(d.registerCRC.Sum(0, []byte{command, value}) >> 8)}
 }
 
-func (d *DevB) send(frame ...byte) daq.Step {
-	return daq.Step{Do: func() daq.Fault { return d.transfer(frame) }}
-}
+func (d *DevB) send(frame ...byte) daq.Step { return daq.Send(d.conn, frame...) }
 
 // expect checks the answer to the read of a register in the frame before.
-func (d *DevB) expect(register, mask, want byte, otherwise daq.Fault) daq.Step {
-	frame := []byte{readFlag | register, 0}
-	return daq.Step{Do: func() daq.Fault {
-		if fault := d.transfer(frame); fault != daq.Healthy || d.in[1]&mask == want {
-			return fault
-		}
-		return daq.Diagnose(d.in[:2], otherwise)
-	}}
-}
-
-func (d *DevB) transfer(out []byte) daq.Fault {
-	if d.conn.Tx(out, d.in[:len(out)]) != nil {
-		return daq.BusError
-	}
-	return daq.Healthy
+func (d *DevB) expect(register byte, bits daq.Bits, otherwise daq.Fault) daq.Step {
+	return daq.Expect(d.conn, bits, otherwise, readFlag|register, 0)
 }
 
 // Read implements daq.Device. A frame of zeros passes the checksum, so the
 // input numbers in the status bytes are checked too.
 func (d *DevB) Read(dst *daq.Reading) daq.Fault {
 	frame := d.in[:d.opts.frameBytes()]
-	if fault := d.transfer(d.zeros[:len(frame)]); fault != daq.Healthy {
-		return fault
+	if d.conn.Tx(d.zeros[:len(frame)], frame) != nil {
+		return daq.BusError
 	}
 	misnumbered := 0
 	for i := range inputs {

@@ -24,7 +24,7 @@ type sarCore struct {
 }
 
 func (c *sarCore) attach(convst *Pin) {
-	c.board.converters = append(c.board.converters, c)
+	c.triggered, c.board.converters = true, append(c.board.converters, c)
 	convst.listen(func(level gpio.Level, now time.Duration) {
 		if level == gpio.High {
 			c.update(now)
@@ -72,7 +72,7 @@ func (c *sarCore) clear() { c.busy, c.results = false, [8]int16{} }
 func (c *sarCore) onPulse(pin *Pin, shortest time.Duration, reset func(now time.Duration)) {
 	var rose time.Duration
 	pin.listen(func(level gpio.Level, now time.Duration) {
-		if c.update(now); level == gpio.High {
+		if level == gpio.High {
 			rose = now
 		} else if now-rose >= shortest {
 			reset(now)

@@ -23,7 +23,7 @@ func (b *Board) AD7606B(name string, inputs Inputs, convst, reset *Pin) *SPI {
 	c := &ad7606b{crc16: crc.NewTable(0x755B), crc8: crc.NewTable(0x0700)}
 	c.inputs = inputs
 	c.SPI = SPI{
-		Socket: Socket{board: b, name: name, powerUp: c.reset},
+		Socket: Socket{board: b, name: name, powerUp: func(now time.Duration) { c.reset(now - time.Millisecond) }},
 		modes:  []spi.Mode{spi.Mode2}, limit: 22500 * physic.KiloHertz, frame: c.frame,
 	}
 	c.attach(convst)

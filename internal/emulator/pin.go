@@ -42,6 +42,9 @@ func (p *Pin) Read() gpio.Level {
 	return p.Pin.Read()
 }
 
+// Cut parts the line from the chip that drives it, and leaves it at a level.
+func (p *Pin) Cut(level gpio.Level) { p.driver = func() gpio.Level { return level } }
+
 func (p *Pin) listen(onEdge func(gpio.Level, time.Duration)) {
 	p.listeners = append(p.listeners, onEdge)
 }

@@ -32,6 +32,9 @@ type SPI struct {
 	// frame is one whole assertion of chip select. Its reply starts as zeros.
 	frame func(now time.Duration, command, reply []byte)
 
+	// triggered chips meet their faults at a conversion's start, so that a frame has one story.
+	triggered bool
+
 	speed   physic.Frequency
 	flipped int
 }
@@ -64,7 +67,9 @@ func (p *SPI) Tx(w, r []byte) error {
 		return errTooLong
 	}
 	now := p.board.Now()
-	p.update(now)
+	if !p.triggered {
+		p.update(now)
+	}
 	if p.trouble&NoAck != 0 {
 		return errTransfer
 	}

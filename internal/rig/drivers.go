@@ -8,11 +8,16 @@ import (
 	"github.com/ommatid/ommatid/config"
 	"github.com/ommatid/ommatid/daq"
 	"github.com/ommatid/ommatid/daq/ad7606"
+	"github.com/ommatid/ommatid/daq/ads131m08"
+	"github.com/ommatid/ommatid/daq/ads7138"
+	"github.com/ommatid/ommatid/gyro/icm42688"
+	"github.com/ommatid/ommatid/gyro/mpu6050"
 )
 
 // shared holds the lines that several chips have in common.
 type shared struct {
-	ad7606 *ad7606.Lines
+	ad7606    *ad7606.Lines
+	ads131m08 *ads131m08.Bank
 }
 
 // wire connects a driver to each chip of a config.
@@ -31,9 +36,15 @@ func wire(cfg *config.Config, b board) (daq.Wiring, error) {
 		}
 		w.Trigger = lines.ad7606
 	}
+	if cfg.Has(config.ADS131M08) {
+		if lines.ads131m08, err = ads131m08Bank(cfg, b); err != nil {
+			return w, err
+		}
+		w.ChipClock = lines.ads131m08
+	}
 	for i := range cfg.Chips {
 		chip := &cfg.Chips[i]
-		device, err := connect(chip, b, lines)
+		device, err := connect(chip, cfg.RateHz, b, lines)
 		if err != nil {
 			return w, fmt.Errorf("%s: %w", chip.Name, err)
 		}
@@ -46,7 +57,17 @@ func wire(cfg *config.Config, b board) (daq.Wiring, error) {
 	return w, nil
 }
 
-func connect(chip *config.Chip, b board, lines shared) (daq.Device, error) {
+func connect(chip *config.Chip, rateHz float64, b board, lines shared) (daq.Device, error) {
+	if chip.Port.I2C {
+		bus, err := b.I2C(chip)
+		if err != nil {
+			return nil, err
+		}
+		if chip.Type == config.MPU6050 {
+			return mpu6050.New(bus, chip.MPU6050())
+		}
+		return ads7138.New(bus, chip.ADS7138())
+	}
 	port, err := b.SPI(chip)
 	if err != nil {
 		return nil, err
@@ -54,8 +75,12 @@ func connect(chip *config.Chip, b board, lines shared) (daq.Device, error) {
 	switch chip.Type {
 	case config.AD7606:
 		return ad7606.New(port, lines.ad7606, chip.AD7606())
-	default:
+	case config.AD7606B:
 		return ad7606.NewB(port, chip.AD7606B())
+	case config.ADS131M08:
+		return ads131m08.New(port, lines.ads131m08, chip.ADS131M08(rateHz))
+	default:
+		return icm42688.New(port, chip.ICM42688())
 	}
 }
 
@@ -80,4 +105,16 @@ func ad7606Lines(cfg *config.Config, b board) (*ad7606.Lines, error) {
 		}
 	}
 	return ad7606.NewLines(convst, plainReset, b)
+}
+
+func ads131m08Bank(cfg *config.Config, b board) (*ads131m08.Bank, error) {
+	drdy, err := b.Pin(cfg.Pins.DRDY)
+	if err != nil {
+		return nil, err
+	}
+	sync, err := b.Pin(cfg.Pins.Sync)
+	if err != nil {
+		return nil, err
+	}
+	return ads131m08.NewBank(drdy, sync, b, cfg.Period())
 }

@@ -35,7 +35,7 @@ type bench struct {
 	t       testing.TB
 	cfg     *config.Config
 	layout  *daq.Layout
-	clock   *daq.VirtualClock
+	clock   daq.Clock
 	world   *waves
 	sampler *daq.Sampler
 	began   time.Duration
@@ -74,7 +74,12 @@ func injections(t testing.TB, texts ...string) []Injection {
 
 func newBench(t testing.TB, cfg *config.Config, faults ...string) *bench {
 	t.Helper()
-	b := &bench{t: t, cfg: cfg, layout: cfg.Layout(), clock: new(daq.VirtualClock), world: new(waves)}
+	return newBenchOn(t, cfg, new(daq.VirtualClock), faults...)
+}
+
+func newBenchOn(t testing.TB, cfg *config.Config, clock daq.Clock, faults ...string) *bench {
+	t.Helper()
+	b := &bench{t: t, cfg: cfg, layout: cfg.Layout(), clock: clock, world: new(waves)}
 	var err error
 	if b.Rig, err = Emulate(cfg, b.world, b.clock, injections(t, faults...)...); err != nil {
 		t.Fatal(err)
@@ -94,7 +99,11 @@ func (b *bench) elapsed() time.Duration { return b.clock.Now() - b.began }
 // at the frame's time less the channel's declared delay, to within slack.
 func (b *bench) verify(f *daq.Frame, slack time.Duration) {
 	b.t.Helper()
-	var sample daq.Sample
+	var (
+		sample  daq.Sample
+		truth   sim.Signals
+		truthAt time.Duration
+	)
 	b.layout.Scale(&sample, f)
 	for _, chip := range b.cfg.Chips {
 		for _, wire := range chip.Wires {
@@ -102,13 +111,19 @@ func (b *bench) verify(f *daq.Frame, slack time.Duration) {
 				continue
 			}
 			channel := b.layout.Channels[wire.Channel]
-			var truth sim.Signals
-			new(waves).Sense(&truth, f.Trigger-time.Duration(channel.DelayUs*1e3))
+			if t := f.Trigger - time.Duration(channel.DelayUs*1e3); t != truthAt {
+				new(waves).Sense(&truth, t)
+				truthAt = t
+			}
 			var want, amplitude float64
 			if gain := chip.RangeV / 5; wire.Channel < daq.FirstGyro {
 				want, amplitude = b.cfg.DarkV+gain*(truth.PhotodiodeVolts[wire.Channel]-sim.DarkVolts), 2*gain
 			} else {
 				want, amplitude = truth.Gyro[wire.Channel-daq.FirstGyro], 300
+			}
+			slack := slack
+			if chip.Spec.FreeRunning { // its sample's age varies by up to one period of 8 kHz
+				slack += 63 * time.Microsecond
 			}
 			tolerance := 1.01*math.Abs(channel.Scale) + amplitude*2*math.Pi*waveHz*slack.Seconds()
 			if got := sample.Values[wire.Channel]; math.Abs(got-want) > tolerance {

@@ -2,6 +2,7 @@ package rig
 
 import (
 	"math"
+	"math/rand/v2"
 	"time"
 
 	"github.com/ommatid/ommatid/config"
@@ -18,6 +19,7 @@ type sensors struct {
 
 	faults     []sensorFault
 	faultsFrom time.Duration
+	noise      *rand.Rand
 
 	// Chips that sample together ask about the same instants, and sensing is
 	// the dearest part of a frame, so the last few answers are kept.
@@ -37,7 +39,7 @@ type sensorFault struct {
 }
 
 func newSensors(cfg *config.Config, world sim.World, start time.Duration) *sensors {
-	s := &sensors{config: cfg, world: world, start: start, faultsFrom: math.MaxInt64}
+	s := &sensors{config: cfg, world: world, start: start, faultsFrom: math.MaxInt64, noise: rand.New(rand.NewPCG(1, 1))}
 	for i := range s.recent {
 		s.recent[i].at = math.MinInt64
 	}
@@ -55,15 +57,16 @@ func (s *sensors) sense(t time.Duration) *sim.Signals {
 	s.world.Sense(&fresh.Signals, max(0, t-s.start))
 	for _, fault := range s.faults {
 		if t >= s.faultsFrom && fault.activeAt(t-s.faultsFrom) {
-			fault.spoil(&fresh.Signals, t)
+			fault.spoil(&fresh.Signals, t, s.noise)
 		}
 	}
 	return &fresh.Signals
 }
 
-func (f *sensorFault) spoil(signals *sim.Signals, t time.Duration) {
+func (f *sensorFault) spoil(signals *sim.Signals, t time.Duration, noise *rand.Rand) {
 	const (
 		beyondAnyRange = 1e4
+		darkNoiseV     = 0.5e-3
 		rippleHz       = 100 // a lamp on 50 Hz mains
 		rippleDepth    = 0.2
 	)
@@ -74,10 +77,10 @@ func (f *sensorFault) spoil(signals *sim.Signals, t time.Duration) {
 	case f.kind == "clip":
 		volts[f.channel] = beyondAnyRange
 	case f.kind == "dead":
-		volts[f.channel] = sim.DarkVolts
+		volts[f.channel] = sim.DarkVolts + darkNoiseV*noise.NormFloat64()
 	case f.kind == "cap":
 		for i := range volts {
-			volts[i] = sim.DarkVolts
+			volts[i] = sim.DarkVolts + darkNoiseV*noise.NormFloat64()
 		}
 	case f.kind == "flicker":
 		ripple := rippleDepth * math.Sin(2*math.Pi*rippleHz*t.Seconds())
