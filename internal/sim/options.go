@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -19,6 +20,7 @@ type Options struct {
 
 // Flaws are the ways in which a simulated rig falls short. The seed decides the particulars.
 type Flaws struct {
+	Rough          bool          `json:"rough,omitempty" help:"A rig straight from the box: shuffled, remounted, late, and badly matched in every way."`
 	Photons        float64       `json:"photons,omitempty" placeholder:"N" help:"Photons a pixel counts in each sample at the scene's mean light (default: 1e7; dusk is about 2000)."`
 	Flicker        float64       `json:"flicker,omitempty" placeholder:"DEPTH" help:"Depth of 100 Hz lamp ripple, 0 to 1."`
 	GainSpread     float64       `json:"gain_spread,omitempty" placeholder:"SD" help:"S.d. of the channels' log gains (default: 0.005)."`
@@ -31,13 +33,22 @@ type Flaws struct {
 	GyroLag        time.Duration `json:"gyro_lag_ns,omitempty" placeholder:"DURATION" help:"How late the gyro is."`
 }
 
-// What a zero in Flaws stands for.
-const (
-	daylightPhotons    = 1e7
-	matchedGainSpread  = 0.005
-	matchedDarkSpreadV = 2e-5
-	smallGyroBiasDPS   = 0.05
-)
+// filled returns the flaws with a value for each zero that stands for one.
+func (f Flaws) filled(seed uint64) Flaws {
+	base := Flaws{GainSpread: 0.005, DarkSpreadV: 2e-5, GyroBiasDPS: 0.05}
+	if f.Rough {
+		lag := time.Duration(newRandom(seed, lagStream).Int64N(int64(40 * time.Millisecond)))
+		base = Flaws{GainSpread: 0.1, DarkSpreadV: 0.005, GyroBiasDPS: 1, CentreErrorDeg: 0.05, GyroLag: lag}
+		f.Shuffle, f.Remount = true, true
+	}
+	f.Photons = cmp.Or(f.Photons, 1e7)
+	f.GainSpread = cmp.Or(f.GainSpread, base.GainSpread)
+	f.DarkSpreadV = cmp.Or(f.DarkSpreadV, base.DarkSpreadV)
+	f.CentreErrorDeg = cmp.Or(f.CentreErrorDeg, base.CentreErrorDeg)
+	f.GyroBiasDPS = cmp.Or(f.GyroBiasDPS, base.GyroBiasDPS)
+	f.GyroLag = cmp.Or(f.GyroLag, base.GyroLag)
+	return f
+}
 
 // minPhotons keeps shot noise close to the Gaussian that stands for it.
 const minPhotons = 100
@@ -70,4 +81,5 @@ const (
 	swayStream
 	rigStream
 	noiseStream
+	lagStream
 )

@@ -1,7 +1,6 @@
 package sim
 
 import (
-	"cmp"
 	"math"
 	"math/rand/v2"
 	"time"
@@ -29,6 +28,8 @@ type Truth struct {
 	// These are indexed by channel, as wired. A dead channel has no gain.
 	Gain, DarkV [photodiode.Pixels]float64
 	Centre      [photodiode.Pixels]photodiode.Point
+	// ResponseMs is each amplifier's time constant. It shows only on the Bench's LED.
+	ResponseMs  [photodiode.Pixels]float64
 	GyroBiasDPS gyro.Rates
 
 	Mounting gyro.Mounting
@@ -50,7 +51,7 @@ func newRig(seed uint64, flaws Flaws, meanVolts float64) *rig {
 	r := &rig{
 		Truth:       drawTruth(seed, flaws),
 		flicker:     flaws.Flicker,
-		photonVolts: meanVolts / cmp.Or(flaws.Photons, daylightPhotons),
+		photonVolts: meanVolts / flaws.Photons,
 		seed:        seed,
 	}
 	r.noise = rand.New(&r.source)
@@ -68,8 +69,8 @@ func drawTruth(seed uint64, flaws Flaws) Truth {
 			channel = shuffled[pixel]
 		}
 		truth.Channel[pixel] = channel
-		truth.Gain[channel] = math.Exp(random.NormFloat64() * cmp.Or(flaws.GainSpread, matchedGainSpread))
-		truth.DarkV[channel] = DarkVolts + random.NormFloat64()*cmp.Or(flaws.DarkSpreadV, matchedDarkSpreadV)
+		truth.Gain[channel] = math.Exp(random.NormFloat64() * flaws.GainSpread)
+		truth.DarkV[channel] = DarkVolts + random.NormFloat64()*flaws.DarkSpreadV
 		truth.Centre[channel] = photodiode.Point{
 			RightDeg: nominal.RightDeg + random.NormFloat64()*flaws.CentreErrorDeg,
 			UpDeg:    nominal.UpDeg + random.NormFloat64()*flaws.CentreErrorDeg,
@@ -79,7 +80,10 @@ func drawTruth(seed uint64, flaws Flaws) Truth {
 		truth.Gain[channel] = 0
 	}
 	for axis := range truth.GyroBiasDPS {
-		truth.GyroBiasDPS[axis] = random.NormFloat64() * cmp.Or(flaws.GyroBiasDPS, smallGyroBiasDPS)
+		truth.GyroBiasDPS[axis] = random.NormFloat64() * flaws.GyroBiasDPS
+	}
+	for channel := range truth.ResponseMs {
+		truth.ResponseMs[channel] = 0.6 + 0.4*random.Float64()
 	}
 	if flaws.Remount {
 		mountings := Mountings()

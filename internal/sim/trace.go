@@ -1,47 +1,85 @@
 package sim
 
 import (
-	"encoding/csv"
+	"errors"
 	"fmt"
-	"os"
-	"strconv"
+	"math"
 	"time"
 
 	"gonum.org/v1/gonum/interp"
 
 	"github.com/ommatid/ommatid/gyro"
+	"github.com/ommatid/ommatid/pipeline"
+	"github.com/ommatid/ommatid/recording"
+)
+
+// Limits on a motion file, which is held in memory. The rows are over an hour's at 1 kHz.
+const (
+	maxTraceRows = 4_000_000
+	maxTraceDPS  = 10_000
 )
 
 // trace is a recorded hand.
 type trace struct {
-	axes   [gyro.Axes]interp.AkimaSpline
+	axes   [gyro.Axes]interp.Predictor
 	length time.Duration
 }
 
+// loadTrace reads the gyro's rates from a table or a recording. An absent axis stays still.
 func loadTrace(path string) (*trace, error) {
-	file, err := os.Open(path)
+	reader, err := recording.Open(path, recording.Options{Table: recording.TableOptions{GyroOnly: true}})
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close()
-	rows, err := csv.NewReader(file).ReadAll()
-	if err != nil || len(rows) < 4 || len(rows[0]) != 4 {
-		return nil, fmt.Errorf("%s is not a table of t_s, yaw_dps, pitch_dps and roll_dps", path)
+	defer reader.Close()
+	t, err := readTrace(reader)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	var columns [4][]float64
-	for _, row := range rows[1:] {
-		for i, cell := range row {
-			value, err := strconv.ParseFloat(cell, 64)
-			if err != nil {
-				return nil, fmt.Errorf("%s: %w", path, err)
+	return t, nil
+}
+
+func readTrace(reader *recording.Reader) (*trace, error) {
+	var seconds, rates [gyro.Axes][]float64
+	var first, last time.Duration
+	rows := 0
+	for o, err := range pipeline.Observations(reader) {
+		if err != nil {
+			return nil, err
+		}
+		if rows++; rows == 1 {
+			first = o.Trigger
+		} else if rows > maxTraceRows {
+			return nil, fmt.Errorf("a motion file may have at most %d rows", maxTraceRows)
+		} else if o.Trigger <= last {
+			continue
+		}
+		last = o.Trigger
+		for axis, rate := range o.Gyro.Rates {
+			if math.Abs(rate) > maxTraceDPS {
+				return nil, fmt.Errorf("at %g s the %v rate is %g deg/s, beyond the limit of %d", last.Seconds(), gyro.Axis(axis), rate, maxTraceDPS)
 			}
-			columns[i] = append(columns[i], value)
+			if o.Gyro.Valid[axis] {
+				seconds[axis], rates[axis] = append(seconds[axis], (last-first).Seconds()), append(rates[axis], rate)
+			}
 		}
 	}
-	t := &trace{length: time.Duration(columns[0][len(rows)-2] * float64(time.Second))}
+	if damage := reader.Damage(); len(damage) > 0 {
+		return nil, fmt.Errorf("the motion is damaged: %s", damage[0])
+	}
+	if max(len(rates[gyro.Yaw]), len(rates[gyro.Pitch]), len(rates[gyro.Roll])) < 3 {
+		return nil, errors.New("a motion file needs at least three rows of t_s, yaw_dps, pitch_dps and roll_dps")
+	}
+	t := &trace{length: last - first}
 	for axis := range t.axes {
-		if err := t.axes[axis].Fit(columns[0], columns[1+axis]); err != nil {
-			return nil, err
+		t.axes[axis] = interp.Constant(0)
+		if len(rates[axis]) >= 3 {
+			// Akima's spline is smooth, and does not ring across a gap.
+			spline := new(interp.AkimaSpline)
+			if err := spline.Fit(seconds[axis], rates[axis]); err != nil {
+				return nil, err
+			}
+			t.axes[axis] = spline
 		}
 	}
 	return t, nil

@@ -36,7 +36,7 @@ func New(options Options) (*Walk, error) {
 	}
 	w.scene = newPanorama(scene)
 	w.path = newPath(options.Seed, hand)
-	w.rig = newRig(options.Seed, options.Flaws, w.scene.meanVolts)
+	w.rig = newRig(options.Seed, options.filled(options.Seed), w.scene.meanVolts)
 	w.eye = newEye(&w.rig.Centre)
 	return w, nil
 }
