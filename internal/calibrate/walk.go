@@ -1,0 +1,54 @@
+package calibrate
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/ommatid/ommatid/calibration"
+	"github.com/ommatid/ommatid/gyro"
+	"github.com/ommatid/ommatid/internal/calibrate/walk"
+	"github.com/ommatid/ommatid/internal/calibrate/wired"
+	"github.com/ommatid/ommatid/photodiode"
+	"github.com/ommatid/ommatid/pipeline"
+)
+
+// Walk is the wiring, gains, mounting and lag that a minute of waving shows.
+type Walk struct{ walk.Result }
+
+// MeasureWalk measures frames of a rig that is waved at a textured scene.
+// A mounting, if one is given, outranks all that the source's calibration says of the orientation.
+func MeasureWalk(ctx context.Context, source pipeline.Source, mounting *gyro.Mounting) (*Walk, error) {
+	if mounting != nil {
+		known := source.Calibration()
+		known.Gyro.Mounting, known.Photodiodes.Channel = mounting, nil
+		source = wired.Under(source, known)
+	}
+	result, err := walk.Measure(ctx, source)
+	if err != nil {
+		return nil, fmt.Errorf("cannot calibrate from this walk: %w", err)
+	}
+	if mounting != nil && result.Mounting != *mounting {
+		return nil, fmt.Errorf("cannot calibrate from this walk: the image does not move as the mounting %s says, but as %s does",
+			wired.MountingName(*mounting), wired.MountingName(result.Mounting))
+	}
+	return &Walk{*result}, nil
+}
+
+// Set implements Finding.
+func (w *Walk) Set() calibration.Set {
+	return calibration.Set{
+		Photodiodes: photodiode.Calibration{Channel: w.Channel, Gain: w.Gain},
+		Gyro:        gyro.Calibration{Mounting: &w.Mounting, LagMs: &w.LagMs},
+	}
+}
+
+// Summary implements Finding.
+func (w *Walk) Summary() string {
+	witness := map[walk.Witness]string{
+		walk.KnownMounting: "the gyro's known mounting",
+		walk.Fibres:        "the fibres that are where they should be; `ommatid calibrate axes` would confirm it",
+		walk.GyroNames:     "the signs of the gyro as wired; `ommatid calibrate axes` would confirm it",
+	}[w.OrientedBy]
+	return fmt.Sprintf("%s\nGains: %s, each ± %.2f%% or better\nGyro lag: %.2f ± %.2f ms\n%s\nLeft and up are taken from %s%s",
+		wiringLine(w.Channel), span(w.Gain, 1, w.Dead), 100*w.GainError, w.LagMs, w.LagErrorMs, mountingLine(w.Mounting), witness, deadLine(w.Dead))
+}
