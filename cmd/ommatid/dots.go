@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/ommatid/ommatid/internal/dots"
 	"github.com/ommatid/ommatid/internal/figure"
@@ -23,10 +22,5 @@ func (c *dotsCmd) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	index, err := folder.Publish(page)
-	if err != nil {
-		return err
-	}
-	fmt.Println("Wrote", index)
-	return nil
+	return publish(folder, page)
 }

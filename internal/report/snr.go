@@ -1,0 +1,89 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/ommatid/ommatid/estimate/score"
+	"github.com/ommatid/ommatid/internal/figure"
+)
+
+// snrCurve is the SNR in bands of a third of an octave, or of one bin where that is wider.
+type snrCurve struct{ hz, snr []float64 }
+
+func newSNRCurve(s *score.Spectrum) (c snrCurve) {
+	for first := 1; first < s.Bins(); {
+		end := min(max(first+1, int(math.Round(float64(first)*math.Cbrt(2)))), s.Bins())
+		lowHz, highHz := (float64(first)-0.5)*s.StepHz, (float64(end)-0.5)*s.StepHz
+		c.hz, c.snr = append(c.hz, (lowHz+highHz)/2), append(c.snr, s.BandSNR(lowHz, highHz))
+		first = end
+	}
+	return c
+}
+
+func (c snrCurve) peak() float64 { return slices.Max(c.snr) }
+
+// unityHz returns where the SNR, past its peak, falls to 1 and stays there for
+// the next band too, so that one noisy band does not end it. It is 0 if the peak is below 1.
+func (c snrCurve) unityHz() float64 {
+	peak := c.peak()
+	if !(peak > 1) {
+		return peak * 0
+	}
+	for i := slices.Index(c.snr, peak) + 1; i < len(c.snr); i++ {
+		if c.snr[i] <= 1 && c.snr[min(i+1, len(c.snr)-1)] <= 1 {
+			return c.hz[i] - (c.hz[i]-c.hz[i-1])*(1-c.snr[i])/(c.snr[i-1]-c.snr[i])
+		}
+	}
+	return c.hz[len(c.hz)-1]
+}
+
+// snr returns the entrant's SNR. A short walk's quarters have too few windows to give it error bars.
+func (e *entrant) snr() figure.Series {
+	curves := map[part]snrCurve{whole: newSNRCurve(e.welch.Spectrum())}
+	for q, welch := range e.quarterlyWelch {
+		curves[only(q)] = newSNRCurve(welch.Spectrum())
+	}
+	series := curve(e.Name, e.colour, curves[whole].hz, func(i int) measured {
+		return measure(func(p part) float64 { return curves[p].snr[i] })
+	})
+	series.Style = figure.Line
+	return series
+}
+
+func (r *ranking) snrSection(sum *summary) figure.Section {
+	entrant := r.find("local")
+	local, null := entrant.standing(), newSNRCurve(entrant.nullSNR.Spectrum())
+	sum.LocalSkill, sum.LocalPeakSNR, sum.LocalSNRUnityHz = local.Skill, local.PeakSNR, local.SNRUnityHz
+	section := figure.Section{Title: "Signal and noise"}
+	finding := fmt.Sprintf("peaks at %v, and is above 1 only below %v Hz", local.PeakSNR, local.SNRUnityHz.rounded(1))
+	if !local.PeakSNR.defined() {
+		section.Paragraphs = []string{"The SNR cannot be measured: it needs four stretches of 2 s that have motion and no long gap."}
+		return section
+	} else if local.PeakSNR <= 1 {
+		finding = fmt.Sprintf("peaks at %v, and so never reaches 1", local.PeakSNR)
+	}
+	section.Paragraphs = []string{"The SNR is C / (1 − C), where C is the coherence of estimate and gyro, less what chance gives. It is blind to gain and lag. " +
+		"At one site, the local estimator's SNR " + finding + ". The paper's reached about 3, and was above 1 only below 2 Hz."}
+
+	var all []figure.Series
+	highest := 2.0
+	for _, e := range r.ranked() {
+		if peak := e.standing().PeakSNR; peak.defined() {
+			all, highest = append(all, bare(e.snr())), max(highest, float64(peak))
+		}
+	}
+	hz, unity := figure.Axis{Label: "Frequency (Hz)", Log: true}, level("", 1, null.hz)
+	section.Figures = []figure.Figure{{
+		Name: "snr", Caption: "SNR of the held-out estimates against frequency, from Hann windows of about 2 s.",
+		Panels: []figure.Panel{
+			{
+				Title: "The local estimator", X: hz, Y: figure.Axis{Label: "SNR"},
+				Series: []figure.Series{entrant.snr(), {Name: "null control", X: null.hz, Y: null.snr, Colour: figure.Grey}, unity},
+			},
+			{Title: "Every estimator", X: hz, Y: figure.Axis{Label: "SNR", Log: true, Min: 0.1, Max: 1.5 * highest}, Series: append(all, unity)},
+		},
+	}}
+	return section
+}
