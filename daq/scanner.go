@@ -90,6 +90,9 @@ func (s *Scanner) Start(patience time.Duration) [MaxChips]Fault {
 		due, _ := s.Wait()
 		s.Scan(&f, due)
 	}
+	if s.wiring.ChipClock == nil { // the caller's first Wait lays a new grid
+		s.Pacer = NewHostPacer(s.wiring.Clock, s.wiring.Period)
+	}
 	return f.Faults
 }
 

@@ -15,7 +15,7 @@ import (
 
 // InjectHelp describes the text of an Injection, for a flag's help.
 const InjectHelp = "KIND[:TARGET][@START[+LENGTH]], such as unplug:adc3@2s+1s. " +
-	"Of a chip: unplug, unplug-low, reset, crc, repeat, nack, slow. Of a channel: clip, dead. Of the eye: cap, flicker."
+	"Of a chip: unplug, unplug-low, reset, crc, repeat, nack, slow. Of a channel: clip, dead. Of the rig: cap, flicker, shake."
 
 // Injection is a fault for an emulated rig to suffer. It is made from text: see InjectHelp.
 type Injection struct {
@@ -30,7 +30,7 @@ var chipTroubles = map[string]emulator.Trouble{
 
 var (
 	channelFaults = []string{"clip", "dead"}
-	eyeFaults     = []string{"cap", "flicker"}
+	rigFaults     = []string{"cap", "flicker", "shake"}
 )
 
 // UnmarshalText implements encoding.TextUnmarshaler.
@@ -38,13 +38,13 @@ func (in *Injection) UnmarshalText(text []byte) (err error) {
 	*in = Injection{}
 	what, when, timed := strings.Cut(string(text), "@")
 	in.kind, in.target, _ = strings.Cut(what, ":")
-	kinds := slices.Concat(slices.Sorted(maps.Keys(chipTroubles)), channelFaults, eyeFaults)
-	switch wholeEye := slices.Contains(eyeFaults, in.kind); {
+	kinds := slices.Concat(slices.Sorted(maps.Keys(chipTroubles)), channelFaults, rigFaults)
+	switch wholeRig := slices.Contains(rigFaults, in.kind); {
 	case !slices.Contains(kinds, in.kind):
 		return fmt.Errorf("%q is not a fault: use one of %s", in.kind, strings.Join(kinds, ", "))
-	case wholeEye && in.target != "":
-		return fmt.Errorf("%s affects the whole eye, and takes no target", in.kind)
-	case !wholeEye && in.target == "":
+	case wholeRig && in.target != "":
+		return fmt.Errorf("%s affects the whole rig, and takes no target", in.kind)
+	case !wholeRig && in.target == "":
 		return fmt.Errorf("%s needs a target, as in unplug:adc3 or clip:pd30", in.kind)
 	case !timed:
 		return nil

@@ -7,6 +7,7 @@ import (
 
 	"github.com/ommatid/ommatid/config"
 	"github.com/ommatid/ommatid/daq"
+	"github.com/ommatid/ommatid/gyro"
 	"github.com/ommatid/ommatid/internal/emulator"
 	"github.com/ommatid/ommatid/internal/sim"
 )
@@ -65,10 +66,11 @@ func (s *sensors) sense(t time.Duration) *sim.Signals {
 
 func (f *sensorFault) spoil(signals *sim.Signals, t time.Duration, noise *rand.Rand) {
 	const (
-		beyondAnyRange = 1e4
-		darkNoiseV     = 0.5e-3
-		rippleHz       = 100 // a lamp on 50 Hz mains
-		rippleDepth    = 0.2
+		beyondAnyRange    = 1e4
+		darkNoiseV        = sim.ReadNoiseVolts * 3 // with no amplifier to smooth the step, less would pass for a frozen chip
+		shakeDPS, shakeHz = 20, 3
+		rippleHz          = 100 // a lamp on 50 Hz mains
+		rippleDepth       = 0.2
 	)
 	volts := &signals.PhotodiodeVolts
 	switch {
@@ -82,6 +84,8 @@ func (f *sensorFault) spoil(signals *sim.Signals, t time.Duration, noise *rand.R
 		for i := range volts {
 			volts[i] = sim.DarkVolts + darkNoiseV*noise.NormFloat64()
 		}
+	case f.kind == "shake":
+		signals.Gyro[gyro.Yaw] += shakeDPS * math.Sin(2*math.Pi*shakeHz*t.Seconds())
 	case f.kind == "flicker":
 		ripple := rippleDepth * math.Sin(2*math.Pi*rippleHz*t.Seconds())
 		for i := range volts {
