@@ -4,10 +4,9 @@ import (
 	"encoding/binary"
 	"errors"
 	"slices"
-	"sync"
 	"time"
 
-	"github.com/klauspost/compress/zstd"
+	"github.com/klauspost/compress/huff0"
 
 	"github.com/ommatid/ommatid/daq"
 )
@@ -18,9 +17,10 @@ type column struct {
 	bits   int
 	signed bool
 	// list is the length of a fixed-size list, and 0 for a single value.
-	list int
-	put  func(dst []byte, f *daq.Frame)
-	get  func(f *daq.Frame, src []byte)
+	list  int
+	noisy bool
+	put   func(dst []byte, f *daq.Frame)
+	get   func(f *daq.Frame, src []byte)
 }
 
 func (c *column) width() int { return c.bits / 8 * max(1, c.list) }
@@ -39,7 +39,7 @@ var columns = [...]column{
 		put: func(dst []byte, f *daq.Frame) { le.PutUint64(dst, uint64(f.Trigger)) },
 		get: func(f *daq.Frame, src []byte) { f.Trigger = time.Duration(le.Uint64(src)) },
 	}, {
-		name: "counts", bits: 32, signed: true, list: daq.Channels,
+		name: "counts", bits: 32, signed: true, list: daq.Channels, noisy: true,
 		put: func(dst []byte, f *daq.Frame) {
 			bytes := (*[4 * daq.Channels]byte)(dst)
 			for i, count := range &f.Counts {
@@ -57,7 +57,7 @@ var columns = [...]column{
 		put: func(dst []byte, f *daq.Frame) { le.PutUint64(dst, uint64(f.Bad)) },
 		get: func(f *daq.Frame, src []byte) { f.Bad = daq.Mask(le.Uint64(src)) },
 	}, {
-		name: "lateness_ns", bits: 64, signed: true,
+		name: "lateness_ns", bits: 64, signed: true, noisy: true,
 		put: func(dst []byte, f *daq.Frame) { le.PutUint64(dst, uint64(f.Lateness)) },
 		get: func(f *daq.Frame, src []byte) { f.Lateness = time.Duration(le.Uint64(src)) },
 	}, {
@@ -82,25 +82,13 @@ var columns = [...]column{
 // extent is where a column's buffer lies in a message's body.
 type extent struct{ offset, length int }
 
-// These options are constants, so the constructors cannot fail.
-var (
-	compressor = sync.OnceValue(func() *zstd.Encoder {
-		encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithAllLitEntropyCompression(true),
-			zstd.WithWindowSize(256<<10), zstd.WithZeroFrames(true))
-		return encoder
-	})
-	decompressor = sync.OnceValue(func() *zstd.Decoder {
-		decoder, _ := zstd.NewReader(nil, zstd.WithDecodeAllCapLimit(true), zstd.WithDecoderMaxMemory(maxMessageBytes))
-		return decoder
-	})
-)
-
 // codec turns frames into the body of a message, and back. It reuses its buffers.
 type codec struct {
 	frames  []daq.Frame
 	body    []byte
 	extents [len(columns)]extent
 	plain   []byte
+	huffman huff0.Scratch
 }
 
 func (c *codec) encode() {
@@ -112,7 +100,11 @@ func (c *codec) encode() {
 			columns[i].put(c.plain[row*width:], &c.frames[row])
 		}
 		offset := len(c.body)
-		c.body = compressor().EncodeAll(c.plain, le.AppendUint64(c.body, uint64(len(c.plain))))
+		if c.body = le.AppendUint64(c.body, uint64(len(c.plain))); columns[i].noisy {
+			c.body = appendNoisy(c.body, c.plain, &c.huffman)
+		} else {
+			c.body = compressor().EncodeAll(c.plain, c.body)
+		}
 		c.extents[i] = extent{offset, len(c.body) - offset}
 		c.body = pad(c.body)
 	}

@@ -54,18 +54,15 @@ func (e *csvEncoder) writeOldest() {
 }
 
 func (e *csvEncoder) format(b *csvBlock) {
-	const likelyDecimals = 8 // enough for most values that were read from text
 	text := b.text[:0]
 	for row := range slices.Chunk(b.rows, len(e.columns)) {
 		for i, v := range row {
 			switch decimals := e.columns[i].Decimals; {
 			case math.IsNaN(v):
-			case decimals > 0:
-				text = appendNumber(text, round(v, decimals), decimals)
-			case e.columns[i].Integer:
-				text = appendNumber(text, v, 0)
+			case decimals > 0 || e.columns[i].Integer:
+				text = appendRounded(text, v, decimals)
 			default:
-				text = appendNumber(text, v, likelyDecimals)
+				text = appendExact(text, v)
 			}
 			text = append(text, ',')
 		}

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math"
 	"math/bits"
+	"slices"
 	"strconv"
 )
 
@@ -17,7 +18,7 @@ const (
 	lookAhead = 8
 )
 
-var powersOfTen = [...]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8}
+var powersOfTen = [...]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16}
 
 // exactPowers are the powers of ten that a float64 holds exactly.
 var exactPowers = [...]float64{
@@ -111,40 +112,58 @@ func round(v float64, decimals int) float64 {
 	return v
 }
 
-// appendNumber writes v so that it reads back exactly. It is quick if v has at most so many decimals.
-func appendNumber(dst []byte, v float64, decimals int) []byte {
-	size := math.Abs(v)
-	scaled := math.RoundToEven(size * exactPowers[decimals])
-	if scaled >= 1<<52 || scaled/exactPowers[decimals] != size {
-		return strconv.AppendFloat(dst, v, 'g', -1, 64)
+// appendExact writes v so that it reads back exactly.
+func appendExact(dst []byte, v float64) []byte {
+	const likelyDecimals = 8 // enough for most values that were read from text
+	if math.Abs(v) < 1e7 && round(v, likelyDecimals) == v {
+		return appendRounded(dst, v, likelyDecimals)
 	}
-	n := uint64(int64(scaled))
-	high, low := spreadDigits(n/1e8), spreadDigits(n%1e8)
-	leading, trailing := bits.TrailingZeros64(high)/8, bits.LeadingZeros64(low)/8
-	if high == 0 {
-		leading += bits.TrailingZeros64(low) / 8
-	}
-	if low == 0 {
-		trailing += bits.LeadingZeros64(high) / 8
-	}
-	var digits [32]byte
-	binary.LittleEndian.PutUint64(digits[0:], high|eightZeros)
-	binary.LittleEndian.PutUint64(digits[8:], low|eightZeros)
+	return appendShortest(dst, v)
+}
 
-	// Copies of a fixed size are single instructions; what they write in excess is cut off.
-	at, point := len(dst), 16-decimals
-	dst = append(dst, make([]byte, 34)...)
-	dst[at] = '-'
-	at += int(math.Float64bits(v)>>63) & int(min(n, 1))
-	leading = min(leading, point-1)
-	*(*[16]byte)(dst[at:]) = [16]byte(digits[leading:])
-	at += point - leading
-	if trailing >= decimals {
-		return dst[:at]
+func appendShortest(dst []byte, v float64) []byte {
+	if size := math.Abs(v); size >= 1e-5 && size < 1e17 {
+		return strconv.AppendFloat(dst, v, 'f', -1, 64)
 	}
-	dst[at] = '.'
-	*(*[16]byte)(dst[at+1:]) = [16]byte(digits[point:])
-	return dst[:at+1+decimals-trailing]
+	return strconv.AppendFloat(dst, v, 'g', -1, 64)
+}
+
+// appendRounded writes round(v, decimals), with no trailing zeros.
+func appendRounded(dst []byte, v float64, decimals int) []byte {
+	size := math.Abs(v)
+	scaled := size * exactPowers[decimals]
+	if scaled >= 1<<52 || size >= 1e8-1 {
+		return appendShortest(dst, round(v, decimals))
+	}
+	n := uint64(int64(math.RoundToEven(scaled)))
+	whole, fraction := n/powersOfTen[decimals], n%powersOfTen[decimals]
+
+	// Eight digits are stored at once; what is written in excess is cut off.
+	const room = 1 + 8 + 1 + 16
+	dst = slices.Grow(dst, room)
+	text, at := (*[room]byte)(dst[len(dst):len(dst)+room]), int(math.Float64bits(v)>>63)&int(min(n, 1))
+	text[0] = '-'
+	if whole < 10 {
+		text[at] = '0' + byte(whole)
+		at++
+	} else {
+		digits := spreadDigits(whole)
+		zeros := bits.TrailingZeros64(digits) / 8
+		binary.LittleEndian.PutUint64(text[at:], digits>>(8*zeros)|eightZeros)
+		at += 8 - zeros
+	}
+	if fraction == 0 {
+		return dst[:len(dst)+at]
+	}
+	text[at] = '.'
+	fraction *= powersOfTen[16-decimals]
+	last := spreadDigits(fraction / 1e8)
+	binary.LittleEndian.PutUint64(text[at+1:], last|eightZeros)
+	if fraction%1e8 != 0 {
+		at, last = at+8, spreadDigits(fraction%1e8)
+		binary.LittleEndian.PutUint64(text[at+1:], last|eightZeros)
+	}
+	return dst[:len(dst)+at+9-bits.LeadingZeros64(last)/8]
 }
 
 // spreadDigits returns the eight digits of n, one in each byte, the first in the lowest.
