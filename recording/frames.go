@@ -28,7 +28,7 @@ func OpenFrames(ctx context.Context, path string, options Options) (*FrameReader
 	if r.segments != nil {
 		return &FrameReader{Reader: r}, nil
 	}
-	ranges, err := measureRanges(ctx, r)
+	ranges, err := measureRanges(ctx, r, options.FirstPass)
 	if r.Close(); err != nil {
 		return nil, err
 	}
@@ -66,12 +66,15 @@ type valueRange struct {
 	fractional bool
 }
 
-func measureRanges(ctx context.Context, r *Reader) (ranges [daq.Channels]valueRange, _ error) {
+func measureRanges(ctx context.Context, r *Reader, tell func(float64)) (ranges [daq.Channels]valueRange, _ error) {
 	for i := range ranges {
 		ranges[i] = valueRange{low: math.Inf(1), high: math.Inf(-1)}
 	}
 	samples := make([]daq.Sample, readAhead)
 	for ctx.Err() == nil {
+		if tell != nil {
+			tell(r.Progress())
+		}
 		n, err := r.Read(samples)
 		if errors.Is(err, io.EOF) {
 			return ranges, nil

@@ -26,6 +26,8 @@ type Options struct {
 	// Calibration is laid over the one that the input carries.
 	Calibration calibration.Set
 	Table       TableOptions
+	// FirstPass, if set, is told again and again how far OpenFrames has read through a table, from 0 to 1.
+	FirstPass func(progress float64)
 }
 
 // FrameSource is a stream of raw frames: a FrameReader or a simulation.

@@ -5,12 +5,14 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"sync"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
 	"github.com/ommatid/ommatid/calibration"
+	"github.com/ommatid/ommatid/config"
 	"github.com/ommatid/ommatid/daq"
 	"github.com/ommatid/ommatid/recording"
 )
@@ -38,6 +40,13 @@ func (f *inputFlags) options() (options recording.Options, err error) {
 		PixelColumns: f.PixelColumns, GyroColumns: f.GyroColumns, GyroScale: f.GyroScale, GyroZero: f.GyroZero,
 		GyroOnly: f.gyroOnly,
 	}
+	if f.Config != "" {
+		cfg, err := config.Load(f.Config)
+		if err != nil {
+			return options, err
+		}
+		options.Table = options.Table.Over(cfg.Table)
+	}
 	if f.Calibration != "" {
 		options.Calibration, err = calibration.Load(f.Calibration)
 	}
@@ -48,7 +57,8 @@ func (f *inputFlags) options() (options recording.Options, err error) {
 // pipeline.Source that stops when the command is interrupted.
 type input struct {
 	*recording.Reader
-	*watcher
+	ctx context.Context
+	*progressBar
 }
 
 // open opens an input. The caller must Close it.
@@ -61,23 +71,39 @@ func (f *inputFlags) open(ctx context.Context, path string) (*input, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &input{reader, watch(ctx, path, reader)}, nil
+	return &input{reader, ctx, newProgressBar(path)}, nil
 }
 
 func (in *input) Read(dst []daq.Sample) (int, error) {
-	if err := in.tick(); err != nil {
+	if err := in.proceed(); err != nil {
 		return 0, err
 	}
 	return in.Reader.Read(dst)
 }
 
+func (in *input) proceed() error {
+	in.show(in.Progress)
+	return context.Cause(in.ctx)
+}
+
+// warned holds the damage already told, for a command that reads an input twice.
+var warned sync.Map
+
 // Close says on standard error what was skipped as damaged.
-func (in *input) Close() error { return in.finish() }
+func (in *input) Close() error {
+	in.clear()
+	for _, line := range in.Damage() {
+		if _, told := warned.LoadOrStore(line, true); !told {
+			fmt.Fprintln(os.Stderr, "ommatid: warning:", line)
+		}
+	}
+	return in.Reader.Close()
+}
 
 // frameInput is an input that gives raw frames. It is a recording.FrameSource.
 type frameInput struct {
-	*recording.FrameReader
-	*watcher
+	*input
+	frames *recording.FrameReader
 }
 
 // openFrames opens an input for its raw frames. The caller must Close it.
@@ -86,60 +112,52 @@ func (f *inputFlags) openFrames(ctx context.Context, path string) (*frameInput, 
 	if err != nil {
 		return nil, err
 	}
+	firstPass := newProgressBar(path)
+	defer firstPass.clear()
+	options.FirstPass = func(progress float64) { firstPass.show(func() float64 { return progress }) }
 	reader, err := recording.OpenFrames(ctx, path, options)
 	if err != nil {
 		return nil, err
 	}
-	return &frameInput{reader, watch(ctx, path, reader.Reader)}, nil
+	return &frameInput{&input{reader.Reader, ctx, newProgressBar(path)}, reader}, nil
 }
 
 func (in *frameInput) ReadFrames(dst []daq.Frame) (int, error) {
-	if err := in.tick(); err != nil {
+	if err := in.proceed(); err != nil {
 		return 0, err
 	}
-	return in.FrameReader.ReadFrames(dst)
+	return in.frames.ReadFrames(dst)
 }
 
-// Close says on standard error what was skipped as damaged.
-func (in *frameInput) Close() error { return in.finish() }
-
-// watcher keeps the user informed while an input is read.
-type watcher struct {
-	ctx    context.Context
-	path   string
-	reader *recording.Reader
-	// The bar appears only on a terminal, and only once the work has proved long.
+// progressBar appears only on a terminal, and only once the work has proved long.
+type progressBar struct {
+	title    string
 	terminal bool
 	redraw   time.Time
 	bar      *progressbar.ProgressBar
 }
 
-func watch(ctx context.Context, path string, reader *recording.Reader) *watcher {
-	return &watcher{
-		ctx: ctx, path: path, reader: reader,
-		terminal: term.IsTerminal(int(os.Stderr.Fd())), redraw: time.Now().Add(500 * time.Millisecond),
+func newProgressBar(path string) *progressBar {
+	return &progressBar{
+		title: filepath.Base(path), terminal: term.IsTerminal(int(os.Stderr.Fd())), redraw: time.Now().Add(500 * time.Millisecond),
 	}
 }
 
-func (w *watcher) tick() error {
+func (p *progressBar) show(progress func() float64) {
 	const steps = 1000
-	if w.terminal && time.Now().After(w.redraw) {
-		if w.bar == nil {
-			w.bar = progressbar.NewOptions(steps, progressbar.OptionSetWriter(os.Stderr),
-				progressbar.OptionSetDescription(filepath.Base(w.path)), progressbar.OptionClearOnFinish())
-		}
-		_ = w.bar.Set(int(w.reader.Progress() * (steps - 1))) // the work matters more than its bar
-		w.redraw = time.Now().Add(100 * time.Millisecond)
+	if !p.terminal || time.Now().Before(p.redraw) {
+		return
 	}
-	return context.Cause(w.ctx)
+	if p.bar == nil {
+		p.bar = progressbar.NewOptions(steps, progressbar.OptionSetWriter(os.Stderr),
+			progressbar.OptionSetDescription(p.title), progressbar.OptionClearOnFinish())
+	}
+	_ = p.bar.Set(int(progress() * (steps - 1))) // the work matters more than its bar
+	p.redraw = time.Now().Add(100 * time.Millisecond)
 }
 
-func (w *watcher) finish() error {
-	if w.bar != nil {
-		_ = w.bar.Finish()
+func (p *progressBar) clear() {
+	if p.bar != nil {
+		_ = p.bar.Finish()
 	}
-	for _, line := range w.reader.Damage() {
-		fmt.Fprintln(os.Stderr, "ommatid: warning:", line)
-	}
-	return w.reader.Close()
 }

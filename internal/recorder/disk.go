@@ -98,6 +98,16 @@ func nearestExisting(path string) (string, error) {
 	}
 }
 
+// Inspect returns the room on the disk of a folder, which need not exist yet, and whether that is the root file system.
+func Inspect(dir string) (free uint64, onRoot bool, err error) {
+	mount, onRoot, err := mountOf(dir)
+	if err != nil {
+		return 0, false, err
+	}
+	free, err = freeBytes(mount)
+	return free, onRoot, err
+}
+
 func (d *disk) free() (uint64, error) {
 	path, err := nearestExisting(d.dir)
 	if err != nil {

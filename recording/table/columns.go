@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/ommatid/ommatid/daq"
 )
@@ -47,7 +48,11 @@ type binding struct {
 	slot  []uint8
 }
 
-func key(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
+// key makes "T (s)" the same as "t_s".
+func key(name string) string {
+	words := strings.FieldsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return strings.ToLower(strings.Join(words, "_"))
+}
 
 func (b *binding) has(slot int) bool { return slices.Contains(b.slot, uint8(slot)) }
 
@@ -140,7 +145,7 @@ func (b *binding) bindList(first int, names []string) error {
 		case name == absentName:
 		case column < 0:
 			missing = append(missing, name)
-		case slices.Contains(b.keys[column+1:], key(name)):
+		case !isPosition(name) && slices.Contains(b.keys[column+1:], key(name)):
 			clash = fmt.Errorf("two columns are named %s", name)
 		case b.slot[column] != unusedSlot:
 			clash = fmt.Errorf("the column %s is given for two purposes", name)
@@ -156,16 +161,16 @@ func (b *binding) bindList(first int, names []string) error {
 
 // find returns the index of a column, or -1.
 func (b *binding) find(name string) int {
-	if column := slices.Index(b.keys, key(name)); column >= 0 {
-		return column
+	if !isPosition(name) {
+		return slices.Index(b.keys, key(name))
 	}
-	if digits, ok := strings.CutPrefix(name, "#"); ok {
-		if position, err := strconv.Atoi(digits); err == nil && position >= 1 && position <= len(b.keys) {
-			return position - 1
-		}
+	if position, err := strconv.Atoi(name[1:]); err == nil && position >= 1 && position <= len(b.keys) {
+		return position - 1
 	}
 	return -1
 }
+
+func isPosition(name string) bool { return strings.HasPrefix(name, "#") }
 
 // expand spells out ranges. One such as ai0..ai60 counts, wherever those
 // columns stand; any other takes the columns between its ends.

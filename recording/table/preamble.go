@@ -19,13 +19,13 @@ type preamble struct {
 	*binding
 	// The rows start after so many bytes and lines.
 	size, lines int
-	// stepS is the time between rows that a LabVIEW file with no times declares.
-	stepS float64
+	// clock is set for a LabVIEW file whose times are in its headers.
+	clock *labVIEWClock
 }
 
 // readPreamble finds the header in the first lines of a table, and the table's dialect.
 func readPreamble(start []byte, options Options) (*preamble, error) {
-	labVIEW := bytes.HasPrefix(start, []byte("LabVIEW Measurement"))
+	labVIEW := bytes.HasPrefix(start, []byte(labVIEWMagic))
 	p, err := findHeader(start, options, labVIEW)
 	if err != nil {
 		return nil, err
@@ -34,7 +34,7 @@ func readPreamble(start []byte, options Options) (*preamble, error) {
 		return nil, err
 	}
 	if labVIEW {
-		p.readLabVIEW(start, options)
+		p.clock = p.readLabVIEW(start[:p.size], options)
 	}
 	return p, nil
 }
@@ -42,14 +42,17 @@ func readPreamble(start []byte, options Options) (*preamble, error) {
 // findHeader takes the first line that has every column asked for. Failing
 // that, it says what is wrong with the line that comes nearest.
 func findHeader(start []byte, options Options, labVIEW bool) (*preamble, error) {
-	nearest, nearestErr := 0, errors.New("no table here: the file is empty, or is not text")
+	nearest, nearestErr := 0, errors.New("the file is empty")
+	if bytes.IndexByte(start, 0) >= 0 {
+		nearest, nearestErr = foundWeight, errors.New("it is not text, Parquet or a recording")
+	}
 	size, lines := 0, 0
 	for line := range bytes.Lines(start) {
 		size += len(line)
 		if lines++; lines > mostTitleLines {
 			break
 		}
-		if bytes.IndexByte(line, 0) >= 0 || labVIEW && !bytes.HasPrefix(line, []byte("X_Value")) {
+		if bytes.IndexByte(line, 0) >= 0 || labVIEW && !bytes.HasPrefix(line, []byte(labVIEWColumn)) {
 			continue
 		}
 		for _, separator := range []byte(separators) {
@@ -58,9 +61,9 @@ func findHeader(start []byte, options Options, labVIEW bool) (*preamble, error) 
 			b, err := bind(names, options)
 			numeric := mostlyNumbers(names)
 			switch {
-			case err == nil && numeric && byPosition(options):
+			case err == nil && numeric && !labVIEW && byPosition(options):
 				return &preamble{dialect: d, binding: b.unnamed(), size: size - len(line), lines: lines - 1}, nil
-			case err == nil && !byPosition(options):
+			case err == nil && (labVIEW || !byPosition(options)):
 				return &preamble{dialect: d, binding: b, size: size, lines: lines}, nil
 			case err == nil:
 				continue
@@ -77,17 +80,18 @@ func findHeader(start []byte, options Options, labVIEW bool) (*preamble, error) 
 func byPosition(o Options) bool {
 	return len(o.PixelColumns) > 0 && o.TimeColumn != "" && !slices.ContainsFunc(
 		slices.Concat(o.PixelColumns, o.GyroColumns, []string{o.TimeColumn}),
-		func(name string) bool { return name != absentName && !strings.HasPrefix(name, "#") })
+		func(name string) bool { return name != absentName && !isPosition(name) })
 }
 
 // unnamed drops the names that were taken from a row of values.
 func (b *binding) unnamed() *binding {
 	for column := range b.names {
 		b.names[column] = "#" + strconv.Itoa(column+1)
-		b.keys[column] = b.names[column]
 	}
 	return b
 }
+
+const foundWeight = 1 << 20
 
 // likeness ranks a line as a header: by the columns found in it, and then by its width.
 func (b *binding) likeness(separator byte) int {
@@ -106,7 +110,7 @@ func (b *binding) likeness(separator byte) int {
 	if mostlyNumbers(b.names) {
 		words = min(words, 2)
 	}
-	return found<<16 + words
+	return found*foundWeight + words
 }
 
 func mostlyNumbers(cells []string) bool {
@@ -121,6 +125,9 @@ func mostlyNumbers(cells []string) bool {
 
 // findDecimalMark goes by the first cell that can be read only one way.
 func (p *preamble) findDecimalMark(rows []byte) error {
+	if p.separator == ',' && !bytes.Contains(rows, []byte{'"'}) {
+		return nil
+	}
 	var doubt error
 	number := p.lines
 	for line := range bytes.Lines(rows) {
@@ -142,23 +149,4 @@ func (p *preamble) findDecimalMark(rows []byte) error {
 		}
 	}
 	return doubt
-}
-
-// readLabVIEW finds the times of an .lvm file: in its first X_Value column, or else as Delta_X.
-func (p *preamble) readLabVIEW(start []byte, options Options) {
-	hasTimes := true
-	for line := range bytes.Lines(start[:p.size]) {
-		switch cells := append(p.split(line), "", ""); cells[0] {
-		case "X_Columns":
-			hasTimes = cells[1] != "No"
-		case "Delta_X":
-			p.stepS, _ = strconv.ParseFloat(strings.Replace(cells[1], ",", ".", 1), 64) // 0 leaves the rate to be asked for
-		}
-	}
-	if hasTimes {
-		p.stepS = 0
-		if options.TimeColumn == "" && !p.has(timeSlot) {
-			p.slot[0] = timeSlot
-		}
-	}
 }

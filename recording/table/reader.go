@@ -9,6 +9,8 @@ import (
 	"math"
 	"os"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/ommatid/ommatid/daq"
 	"github.com/ommatid/ommatid/recording/internal/damage"
 )
@@ -56,7 +58,7 @@ func Open(path string, options Options) (*Reader, error) {
 }
 
 func (r *Reader) start(options Options) error {
-	columns, statedHz, err := r.openFormat(options)
+	columns, clocked, err := r.openFormat(options)
 	if err != nil {
 		return err
 	}
@@ -73,8 +75,8 @@ func (r *Reader) start(options Options) error {
 		return errors.New("the table has a header and no rows")
 	}
 
-	r.timeline.rateHz = cmp.Or(options.RateHz, statedHz)
-	if columns.has(timeSlot) {
+	r.timeline.rateHz = options.RateHz
+	if columns.has(timeSlot) || clocked {
 		r.timeline.unit = options.timeUnit()
 		if err := r.measureRate(); err != nil {
 			return err
@@ -82,7 +84,7 @@ func (r *Reader) start(options Options) error {
 	}
 	switch hz := r.timeline.rateHz; {
 	case hz == 0:
-		return fmt.Errorf("the frame rate is unknown without two rows of %s; give --time-column or --rate", timeName)
+		return fmt.Errorf("the frame rate is unknown: that takes a column %s with two rows or more, or else --time-column or --rate", timeName)
 	case !plausibleRate(hz):
 		return fmt.Errorf("the times give a rate of %g Hz, outside the limits of %d and %d Hz; if they are not in seconds, give --time-unit", hz, MinRateHz, MaxRateHz)
 	}
@@ -94,38 +96,35 @@ func (r *Reader) start(options Options) error {
 			r.absent |= 1 << channel
 		}
 	}
-	r.simulated = columns.has(simulatedSlot) && r.rows[0].cells[simulatedSlot] != 0
+	r.simulated = columns.has(simulatedSlot) && r.rows[0].cells[simulatedSlot] > 0
 	return nil
 }
 
-// openFormat tells the format by the file's content. It returns the frame rate if the file states one.
-func (r *Reader) openFormat(options Options) (_ *binding, statedHz float64, _ error) {
+// openFormat tells the format by the file's content. A clocked file gives times with no column of them.
+func (r *Reader) openFormat(options Options) (_ *binding, clocked bool, _ error) {
 	info, err := r.file.Stat()
 	if err != nil {
-		return nil, 0, err
+		return nil, false, err
 	}
 	content := bufio.NewReader(r.file)
 	if start, _ := content.Peek(len(parquetMagic)); string(start) == parquetMagic { // any error comes again below
 		rows, err := openParquet(r.file, info.Size(), options, &r.skipped)
 		if err != nil {
-			return nil, 0, err
+			return nil, false, err
 		}
 		r.source, r.rowWord, r.progress = rows, "row", rows.progress
-		return rows.binding, 0, nil
+		return rows.binding, false, nil
 	}
 	text, err := openText(content, options, &r.skipped)
 	if err != nil {
-		return nil, 0, err
+		return nil, false, err
 	}
 	r.source, r.rowWord = text, "line"
 	r.progress = func() float64 {
 		at, _ := r.file.Seek(0, io.SeekCurrent) // a pipe shows no progress
 		return float64(at) / float64(max(1, info.Size()))
 	}
-	if text.stepS > 0 {
-		statedHz = findRate([]float64{text.stepS})
-	}
-	return text.binding, statedHz, nil
+	return text.binding, text.clock != nil, nil
 }
 
 // measureRate finds the rate from the first rows' times, or checks the one given against them.
@@ -145,7 +144,7 @@ func (r *Reader) measureRate() error {
 		return nil
 	}
 	given, found := r.timeline.rateHz, findRate(steps)
-	mean := float64(len(steps)) / (trial.trigger.Seconds() - r.rows[0].cells[timeSlot]*trial.unit.Seconds())
+	mean := float64(len(steps)) / floats.Sum(steps)
 	if given != 0 && math.Abs(found/given-1) > 0.02 && math.Abs(mean/given-1) > 0.02 {
 		return fmt.Errorf("the rate is given as %g Hz, and the times show %g Hz; drop --rate, or give --time-unit or --time-column=-", given, found)
 	}

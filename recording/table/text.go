@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"slices"
 
 	"golang.org/x/text/encoding/unicode"
@@ -43,6 +42,9 @@ func openText(file io.Reader, options Options, skipped *damage.Log) (*textRows, 
 	var err error
 	if t.preamble, err = readPreamble(first.text, options); err != nil {
 		return nil, err
+	}
+	if first.unfinished && t.size < len(first.text) {
+		first.text = first.text[:len(first.text)-1]
 	}
 	t.rest, t.ended, t.line = slices.Concat(first.text[t.size:], t.rest), false, t.lines
 	t.chunks = inorder.New(t.parse)
@@ -87,6 +89,9 @@ func (t *textRows) next() ([]row, error) {
 		return nil, io.EOF
 	}
 	c := t.chunks.Take()
+	if t.clock != nil {
+		t.stamp(c)
+	}
 	for i := range c.rows {
 		c.rows[i].number += t.line
 	}
@@ -99,145 +104,16 @@ func (t *textRows) next() ([]row, error) {
 	return c.rows, nil
 }
 
-// chunk is a run of whole lines, and what parsing made of them. Its lines count from 1.
-type chunk struct {
-	text       []byte
-	unfinished bool // the file ends in the middle of the last line
-
-	rows    []row
-	lines   int
-	skipped []flaw
-	err     error
-}
-
-type flaw struct {
-	line  int
-	cause error
-}
-
-// A line may be no row, and still leave the table readable.
-var (
-	errBlank  = errors.New("it is blank, or a heading")
-	errText   = errors.New("it holds text and no numbers")
-	errZeroed = errors.New("it holds zero bytes")
-	errCut    = errors.New("the file ends in the middle of it")
-)
-
-func (t *textRows) parse(c *chunk) {
-	c.rows, c.skipped, c.lines = c.rows[:0], c.skipped[:0], 0
-	padded := c.text[:len(c.text)+lookAhead]
-	for at := 0; at < len(c.text) && c.err == nil; {
-		c.lines++
-		c.rows = slices.Grow(c.rows, 1)
-		r := &c.rows[:len(c.rows)+1][len(c.rows)]
-		r.number = c.lines
-		end := at + bytes.IndexByte(c.text[at:], '\n')
-
-		var err error
-		if !t.parsePlain(r, padded, at, end) {
-			err = t.parseAny(r, c.text[at:end])
+// stamp gives the rows of a LabVIEW file the times that the headers among them state.
+func (t *textRows) stamp(c *chunk) {
+	headings := c.headings
+	for i := 0; ; i++ {
+		for ; len(headings) > 0 && headings[0].before == i; headings = headings[1:] {
+			t.clock.read(headings[0].cells)
 		}
-		at = end + 1
-		switch {
-		case err == nil:
-			c.rows = c.rows[:len(c.rows)+1]
-		case errors.Is(err, errBlank):
-		case errors.Is(err, errText), errors.Is(err, errZeroed):
-			c.skipped = append(c.skipped, flaw{c.lines, err})
-		case c.unfinished && at == len(c.text):
-			c.skipped = append(c.skipped, flaw{c.lines, errCut})
-		default:
-			c.err = err
+		if i == len(c.rows) {
+			return
 		}
+		c.rows[i].cells[timeSlot] = t.clock.next()
 	}
-}
-
-// parsePlain reads the line text[at:end] if it holds nothing unusual, as nearly all do.
-func (t *textRows) parsePlain(r *row, text []byte, at, end int) bool {
-	if end > at && text[end-1] == '\r' {
-		end--
-	}
-	separator, mark, numbers := t.separator, t.decimalMark, 0
-	if separator == mark {
-		return false
-	}
-	for column, slot := range t.slot {
-		v, after, ok := scanNumber(text, at, mark)
-		switch {
-		case ok && (text[after] == separator || after == end):
-			numbers++
-		case separator == ' ':
-			return false
-		case text[at] == separator || at == end:
-			v, after = math.NaN(), at
-		default:
-			cell, _, _ := bytes.Cut(text[at:end], []byte{separator})
-			var err error
-			if after = at + len(cell); bytes.ContainsAny(cell, "\"\x00") {
-				return false
-			} else if slot != unusedSlot {
-				v, err = t.number(string(bytes.TrimSpace(cell)))
-			}
-			if err != nil {
-				return false
-			} else if slot != unusedSlot && finite(v) {
-				numbers++
-			}
-		}
-		r.cells[slot] = v
-		if at = after + 1; after == end {
-			return numbers > 1 && t.complete(column+1)
-		}
-	}
-	return numbers > 1 && at == end
-}
-
-// complete reports whether a row of so many cells reaches every column that we read.
-func (b *binding) complete(cells int) bool {
-	return cells >= len(b.slot) || !slices.ContainsFunc(b.slot[cells:], func(slot uint8) bool { return slot != unusedSlot })
-}
-
-// parseAny reads any line, or says why it is no row.
-func (t *textRows) parseAny(r *row, line []byte) error {
-	if bytes.IndexByte(line, 0) >= 0 {
-		return errZeroed
-	}
-	cells := t.split(line)
-	if len(cells) == 0 || t.isHeading(cells) {
-		return errBlank
-	}
-	numbers := 0
-	var wrong error
-	for column, cell := range cells[:min(len(cells), len(t.slot))] {
-		slot := t.slot[column]
-		if slot == unusedSlot {
-			continue
-		}
-		v, err := t.number(cell)
-		if r.cells[slot] = v; err == nil && !math.IsNaN(v) {
-			numbers++
-		} else if err != nil && wrong == nil {
-			wrong = fmt.Errorf("%.40q in column %s %w", cell, t.names[column], err)
-		}
-	}
-	filled := func(cell string) bool { return cell != "" }
-	switch {
-	case !slices.ContainsFunc(cells, filled) && (t.has(timeSlot) || !t.complete(len(cells))):
-		return errBlank
-	case numbers == 0 && wrong != nil && !slices.ContainsFunc(cells, startsAsNumber):
-		return errText
-	case !t.complete(len(cells)) || len(cells) > len(t.slot) && slices.ContainsFunc(cells[len(t.slot):], filled):
-		return fmt.Errorf("it has %d cells, and the header has %d", len(cells), len(t.slot))
-	}
-	return wrong
-}
-
-func startsAsNumber(cell string) bool { return cell != "" && cell[0]-'0' < 10 }
-
-// isHeading reports whether a line among the rows is a comment, or repeats the header.
-func (t *textRows) isHeading(cells []string) bool {
-	if first := cells[0]; first != "" && (first[0] == '#' && first != "#N/A" || t.labVIEW && (first[0] == '*' || first[0] >= 'A')) {
-		return true
-	}
-	return slices.Equal(cells, t.names)
 }

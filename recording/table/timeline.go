@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"time"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 // rateRows is how many rows the frame rate is found from.
@@ -60,7 +62,11 @@ func periods(step, period float64) float64 { return max(1, math.Round(step/perio
 // findRate returns the frame rate that the rising steps between rows, in
 // seconds, show: the roundest number that their jitter allows.
 func findRate(steps []float64) float64 {
-	period := slices.Sorted(slices.Values(steps))[(len(steps)-1)/2]
+	// Times rounded to a few digits alternate between two steps, so the median alone would not do.
+	sorted := slices.Sorted(slices.Values(steps))
+	single, _ := slices.BinarySearch(sorted, 1.55*sorted[(len(steps)-1)/2])
+	period := floats.Sum(sorted[:single]) / float64(single)
+
 	var span, count, jitter float64
 	runs := 1.0
 	for _, step := range steps {
@@ -72,7 +78,7 @@ func findRate(steps []float64) float64 {
 		}
 	}
 	rate := count / span
-	doubt := rate * (math.Sqrt(runs)*jitter/span + 1e-9)
+	doubt := rate * (math.Sqrt(runs)*jitter/span + 1e-7)
 	for digits := 1; ; digits++ {
 		rounded, _ := strconv.ParseFloat(strconv.FormatFloat(rate, 'e', digits-1, 64), 64)
 		if math.Abs(rounded-rate) <= doubt {
