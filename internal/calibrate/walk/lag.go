@@ -36,7 +36,7 @@ func (w *window) roughLag() (roll gyro.Axis, lagS float64, err error) {
 	}
 	peak := floats.MaxIdx(best)
 	if best[peak] < minCorrelation {
-		return 0, 0, errors.New("the light does not change with the gyro's motion: the scene is blank or too dark, or the gyro belongs to other data; face a lit scene with texture")
+		return 0, 0, errors.New("the light does not change with the gyro's motion: the scene is mostly blank or too dark, or the gyro belongs to other data; face a lit scene with texture")
 	}
 	for i := 1; i < len(best)-1; i++ {
 		if isPeak := best[i] >= max(best[i-1], best[i+1]); isPeak && math.Abs(float64(i-peak))*stepS > rivalS && best[i] > rivalShare*best[peak] {

@@ -68,7 +68,7 @@ func (w *window) findLattice(roll gyro.Axis, lagS float64) (lattice, error) {
 	var err error
 	best.channel, err = place(bestLinks, w.live)
 	if err != nil && fewestRows < 2 {
-		err = errors.New("the rig turned about one axis only, or too briefly about the other; wave it up and down as well as from side to side, in loops and figures of eight")
+		err = errors.New("motion shows along one line only: the rig turned about one axis, or the scene's edges run one way; wave it in loops and figures of eight, at a scene with texture in every direction")
 	}
 	return best, err
 }
@@ -82,6 +82,9 @@ func place(links []link, live photodiode.Set) (channel [pixels]int, err error) {
 			names = append(names, daq.ChannelName(c))
 		}
 		return channel, fmt.Errorf("no neighbour sees what %s saw; check for a loose fibre or a noisy amplifier, or wave for longer", strings.Join(names, ", "))
+	}
+	if dead := pixels - live.Count(); dead >= 3 && joined != live && 2*joined.Count() > live.Count() && conflicts == 0 {
+		return channel, fmt.Errorf("%d live channels have no link to the rest: %d dead ones may cut the lattice in two; repair those first", (live &^ joined).Count(), dead)
 	}
 	if joined != live || conflicts > 0 {
 		return channel, fmt.Errorf("the scene tells apart only %d of the %d channels: it is blank, or its edges run one way; face foliage or another scene with texture in every direction", joined.Count()-min(conflicts, joined.Count()), live.Count())

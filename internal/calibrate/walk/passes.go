@@ -18,6 +18,8 @@ type pass struct {
 	rollDeg        float64
 }
 
+func (p *pass) nearestEnd() int { return int(p.to + 0.5) }
+
 const (
 	directions = 6
 
@@ -47,7 +49,7 @@ func (w *window) passes(mounting gyro.Mounting, lagS float64) []pass {
 			continue
 		}
 		travelDeg = 0
-		if p, ok := w.follow(rates, frame); ok && w.wholeAround(p.from) && w.wholeAround(int(p.to)) {
+		if p, ok := w.follow(rates, frame); ok && w.wholeAround(p.from) && w.wholeAround(p.nearestEnd()) {
 			found = append(found, p)
 		}
 	}
@@ -97,7 +99,7 @@ func (w *window) follow(rates []gyro.Rates, from int) (pass, bool) {
 	return pass{}, false
 }
 
-// wholeAround reports whether the frames needed to interpolate and differentiate just after this one are all good.
+// wholeAround reports whether a frame and those on either side of it are good.
 func (w *window) wholeAround(frame int) bool {
 	return frame >= 1 && frame+1 < len(w.whole) && w.whole[frame-1] && w.whole[frame] && w.whole[frame+1]
 }

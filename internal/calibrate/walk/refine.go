@@ -5,7 +5,6 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/ommatid/ommatid/gyro"
@@ -13,6 +12,7 @@ import (
 )
 
 const (
+	// rounds of fitting. The first finds only rough gains, without which timing means nothing.
 	rounds = 5
 	// Errors come from refitting without each fold in turn. A fold is every eighth second.
 	folds = 8
@@ -23,8 +23,12 @@ type fit struct {
 	logGain              [pixels]float64
 	lagS                 float64
 	gainError, lagErrorS float64
-	rollReversed         bool
+	// nonlinearity is the most that a gain differs between the dimmer and the brighter views.
+	nonlinearity float64
+	rollReversed bool
 }
+
+var errTooFewPasses = errors.New("too little of the motion is of use to fix the gains and the lag; wave for longer, in loops and at changing speeds")
 
 func (f *fit) gains() []float64 {
 	gains := make([]float64, pixels)
@@ -54,79 +58,102 @@ func (l *lattice) pairs() (pairs [directions][]pair) {
 	return pairs
 }
 
+// evidence is what the passes say against the present fit.
+type evidence struct {
+	ratios      [folds]ratios
+	dim, bright ratios
+	slips       []slip
+	// twist is positive if the image turned as the roll channel says.
+	twist     [folds]float64
+	rolledDeg float64
+}
+
 // refine fits the gains and the lag by reweighted least squares, starting from a rough lag.
 func (w *window) refine(l lattice, lagS float64) (*fit, error) {
 	f := &fit{lagS: lagS}
 	pairs := l.pairs()
+	var e *evidence
+	var passes []pass
 	for round := range rounds {
-		var evidence [folds]evidence
-		for _, p := range w.passes(l.mounting, f.lagS) {
-			fold := int(float64(p.from)*w.periodS) % folds
-			evidence[fold].add(w, &p, pairs[p.direction], &f.logGain, round > 0)
+		if round != 1 { // the first round leaves the lag as it was
+			passes = w.passes(l.mounting, f.lagS)
 		}
-		if err := f.improve(&evidence, w.live); err != nil {
+		e = w.weigh(passes, &pairs, &f.logGain, round > 0)
+		if err := f.improveGains(&e.ratios, w.live); err != nil {
 			return nil, err
 		}
-		if round == 0 { // the gains were unknown, so the timing meant nothing
-			f.lagS = lagS
+		if round > 0 {
+			f.improveLag(e.slips)
 		}
-		f.rollReversed = rollReversed(&evidence, l.mounting)
+		if !(math.Abs(f.lagS)*1000 <= gyro.MaxLagMs) || math.IsNaN(f.lagErrorS) {
+			return nil, errTooFewPasses
+		}
 	}
+	dim, dimErr := e.dim.solve(w.live)
+	bright, brightErr := e.bright.solve(w.live)
+	if dimErr != nil || brightErr != nil {
+		return nil, errTooFewPasses
+	}
+	f.nonlinearity = floats.Distance(dim, bright, math.Inf(1))
+	f.rollReversed = e.rollReversed(l.mounting)
 	return f, nil
 }
 
-// evidence sums what passes say against the present fit.
-type evidence struct {
-	// By pair of channels: the weight, and the weighted excess of the second's log light over the first's.
-	weight, excess [pixels][pixels]float64
-	// By pass: how much further than the gyro said the image went, its gain in speed, and a weight.
-	slipDeg, quickeningDPS, slipWeight []float64
-	// twist is positive if the image turned as the roll channel says.
-	twist, rolledDeg float64
+// weigh compares the neighbours across every pass. Once the gains are roughly known, it trusts close matches most.
+func (w *window) weigh(passes []pass, pairs *[directions][]pair, logGain *[pixels]float64, gainsKnown bool) *evidence {
+	e := new(evidence)
+	middle := w.middles(passes)
+	var residuals, slopes [pixels]float64
+	for i := range passes {
+		p, pairs := &passes[i], pairs[passes[i].direction]
+		residual, slope := residuals[:len(pairs)], slopes[:len(pairs)]
+		w.compare(residual, slope, p, pairs, logGain)
+		s, ok := w.slipOf(p, residual, slope)
+		if !ok {
+			continue
+		}
+		if gainsKnown {
+			floats.AddScaled(residual, -s.deg, slope)
+		}
+		spread, before, after := meanSquare(residual), &w.light[p.from], &w.light[p.nearestEnd()]
+		for j, pair := range pairs {
+			weight := 1.0
+			if gainsKnown {
+				weight = 1 / (spread + residual[j]*residual[j]/4)
+			}
+			e.ratios[s.fold].add(pair, weight, residual[j])
+			half := &e.dim
+			if before[pair.from]+after[pair.to] > middle[pair.from]+middle[pair.to] {
+				half = &e.bright
+			}
+			half.add(pair, weight, residual[j])
+			e.twist[s.fold] += weight * residual[j] * slope[j] * pair.sweepDeg * p.rollDeg
+		}
+		e.slips, e.rolledDeg = append(e.slips, s), e.rolledDeg+math.Abs(p.rollDeg)
+	}
+	return e
 }
 
-func (e *evidence) add(w *window, p *pass, pairs []pair, logGain *[pixels]float64, robust bool) {
-	before, after := w.ends(p)
-	start, end := w.light[p.from-1:], w.light[int(p.to+0.5)-1:]
-	if !w.wholeAround(int(p.to + 0.5)) {
-		return
-	}
-	var residuals, slopes [pixels]float64 // slopes are in log light per degree of travel
-	for i, pair := range pairs {
-		residuals[i] = after[pair.to] - logGain[pair.to] - before[pair.from] + logGain[pair.from]
-		slopes[i] = (float64(start[2][pair.from]-start[0][pair.from])/p.fromDPS + float64(end[2][pair.to]-end[0][pair.to])/p.toDPS) / (4 * w.periodS)
-	}
-	residual, slope := residuals[:len(pairs)], slopes[:len(pairs)]
-
-	// Flicker adds the same to every residual, so the slip is fitted beside a constant.
-	_, slipDeg := stat.LinearRegression(slope, residual, nil, false)
-	if math.IsNaN(slipDeg) {
-		return
-	}
-	misfit := meanSquare(residual)
-	if robust {
-		floats.AddScaled(residual, -slipDeg, slope)
-	}
-	spread := meanSquare(residual)
-	twist := 0.0
-	for i, pair := range pairs {
-		weight := 1.0
-		if robust {
-			weight = 1 / (spread + residual[i]*residual[i]/4)
+// middles returns each channel's mean log light at the passes' starts.
+func (w *window) middles(passes []pass) (middle view) {
+	for _, p := range passes {
+		for channel, light := range &w.light[p.from] {
+			middle[channel] += light / float32(len(passes))
 		}
-		e.weight[pair.from][pair.to] += weight
-		e.excess[pair.from][pair.to] += weight * residual[i]
-		twist += weight * residual[i] * slope[i] * pair.sweepDeg
 	}
+	return middle
+}
 
-	// A slip is uncertain through the misfit of the light, and through parallax, which grows with the pass's length.
-	const parallaxDPS, maxSlipDeg = 5, 0.5
-	steepness := floats.Dot(slope, slope)
-	parallaxDeg := parallaxDPS * (p.to - float64(p.from)) * w.periodS
-	e.slipDeg = append(e.slipDeg, min(max(slipDeg, -maxSlipDeg), maxSlipDeg))
-	e.quickeningDPS = append(e.quickeningDPS, p.toDPS-p.fromDPS)
-	e.slipWeight = append(e.slipWeight, 1/(parallaxDeg*parallaxDeg+10*misfit/steepness))
-	e.twist, e.rolledDeg = e.twist+twist*p.rollDeg, e.rolledDeg+math.Abs(p.rollDeg)
+// compare gives, for each pair, the excess of the second's log light at the end of
+// a pass over the first's at its start, and its slope per degree of further travel.
+func (w *window) compare(residual, slope []float64, p *pass, pairs []pair, logGain *[pixels]float64) {
+	before, after := w.ends(p)
+	start, end := w.light[p.from-1:], w.light[p.nearestEnd()-1:]
+	perFrom, perTo := 1/(4*w.periodS*p.fromDPS), 1/(4*w.periodS*p.toDPS)
+	for i, pair := range pairs {
+		residual[i] = after[pair.to] - logGain[pair.to] - before[pair.from] + logGain[pair.from]
+		slope[i] = float64(start[2][pair.from]-start[0][pair.from])*perFrom + float64(end[2][pair.to]-end[0][pair.to])*perTo
+	}
 }
 
 // meanSquare has a floor, so that no pass over a blank view can outweigh all the others.
@@ -135,97 +162,17 @@ func meanSquare(residuals []float64) float64 {
 	return floats.Dot(residuals, residuals)/float64(len(residuals)) + floor*floor
 }
 
-// improve takes one step toward the evidence, and sets the errors.
-func (f *fit) improve(evidence *[folds]evidence, live photodiode.Set) error {
-	var gainSteps [pixels][folds + 1]float64
-	var lagSteps [folds + 1]float64
-	for without := range folds + 1 { // the last leaves nothing out
-		step, err := gainStep(evidence, without, live)
-		if err != nil {
-			return err
-		}
-		for channel := range gainSteps {
-			gainSteps[channel][without] = step.AtVec(channel)
-		}
-		lagSteps[without] = lagStep(evidence, without)
-	}
-	f.lagS, f.lagErrorS, f.gainError = f.lagS+lagSteps[folds], jackknife(lagSteps[:folds]), 0
-	for channel, steps := range gainSteps {
-		f.logGain[channel] += steps[folds]
-		f.gainError = max(f.gainError, jackknife(steps[:folds]))
-	}
-	if math.IsNaN(f.lagErrorS) || math.Abs(f.lagS)*1000 > gyro.MaxLagMs {
-		return errTooFewPasses
-	}
-	return nil
-}
-
-var errTooFewPasses = errors.New("too little of the motion is of use to fix the gains and the lag; wave for longer, in loops and at changing speeds")
-
+// jackknife returns a standard error, given the estimates without each fold.
 func jackknife(estimates []float64) float64 {
 	return math.Sqrt(stat.PopVariance(estimates, nil) * float64(len(estimates)-1))
 }
 
-// gainStep solves for the changes of log gain that best explain the pairs' excesses, and sum to zero.
-func gainStep(evidence *[folds]evidence, without int, live photodiode.Set) (*mat.VecDense, error) {
-	normal, pull := mat.NewSymDense(pixels, nil), mat.NewVecDense(pixels, nil)
-	bump := func(i, j int, by float64) { normal.SetSym(i, j, normal.At(i, j)+by) }
-	for i := range pixels {
-		for j := range pixels {
-			var weight, excess float64
-			for fold := range evidence {
-				if fold != without {
-					weight, excess = weight+evidence[fold].weight[i][j], excess+evidence[fold].excess[i][j]
-				}
-			}
-			bump(i, i, weight)
-			bump(j, j, weight)
-			bump(i, j, -weight)
-			pull.SetVec(i, pull.AtVec(i)-excess)
-			pull.SetVec(j, pull.AtVec(j)+excess)
-		}
-	}
-	// Only ratios are measured. Pin the live channels' sum, and each dead channel, to zero.
-	pin := normal.Trace() / pixels
-	for i := range pixels {
-		for j := i; j < pixels; j++ {
-			if i == j && !live.Has(i) || live.Has(i) && live.Has(j) {
-				bump(i, j, pin)
-			}
-		}
-	}
-	var cholesky mat.Cholesky
-	step := mat.NewVecDense(pixels, nil)
-	if !cholesky.Factorize(normal) || cholesky.SolveVecTo(step, pull) != nil {
-		return nil, errTooFewPasses
-	}
-	return step, nil
-}
-
-// lagStep regresses slip on quickening: a late gyro understates a pass that speeds up.
-// The intercept takes up any error in the gyro's scale.
-func lagStep(evidence *[folds]evidence, without int) float64 {
-	var x, y, weights []float64
-	for fold := range evidence {
-		if e := &evidence[fold]; fold != without {
-			x, y, weights = append(x, e.quickeningDPS...), append(y, e.slipDeg...), append(weights, e.slipWeight...)
-		}
-	}
-	_, lagS := stat.LinearRegression(x, y, weights, false)
-	return lagS
-}
-
 // rollReversed reports whether the image turns against the roll channel. If the
 // rig rolled too little to show it, the gyro's axes are taken to be right-handed.
-func rollReversed(evidence *[folds]evidence, mounting gyro.Mounting) bool {
-	var twists [folds]float64
+func (e *evidence) rollReversed(mounting gyro.Mounting) bool {
 	const minRollDeg = 0.05 // in the mean pass
-	rolled, passes := 0.0, 0
-	for fold := range evidence {
-		e := &evidence[fold]
-		twists[fold], rolled, passes = e.twist, rolled+e.rolledDeg, passes+len(e.slipDeg)
-	}
-	if mean, sd := stat.MeanStdDev(twists[:], nil); math.Abs(mean) > 3*stat.StdErr(sd, folds) && rolled > minRollDeg*float64(passes) {
+	mean, sd := stat.MeanStdDev(e.twist[:], nil)
+	if math.Abs(mean) > 3*stat.StdErr(sd, folds) && e.rolledDeg > minRollDeg*float64(len(e.slips)) {
 		return mean < 0
 	}
 	return mounting[gyro.Pitch].Channel != (mounting[gyro.Yaw].Channel+1)%gyro.Axes

@@ -68,8 +68,9 @@ func Measure(ctx context.Context, source pipeline.Source) (*Result, error) {
 
 // Results less certain than these are refused: they might miss by 1% or by 1 ms.
 const (
-	maxGainError  = 0.004
-	maxLagErrorMs = 0.4
+	maxGainError    = 0.004
+	maxNonlinearity = 0.008
+	maxLagErrorMs   = 0.3
 )
 
 func (w *window) measure(known calibration.Set) (*Result, error) {
@@ -92,9 +93,8 @@ func (w *window) measure(known calibration.Set) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	if fit.gainError > maxGainError || fit.lagErrorS*1000 > maxLagErrorMs {
-		return nil, fmt.Errorf("the gains are known only to %.2f%% and the lag to %.2f ms, where %.2f%% and %.2f ms are needed; wave for longer, in brighter light, at a more distant scene",
-			100*fit.gainError, 1000*fit.lagErrorS, 100*maxGainError, maxLagErrorMs)
+	if err := fit.check(); err != nil {
+		return nil, err
 	}
 	lattice.mounting[gyro.Roll].Reversed = fit.rollReversed
 	result := &Result{
@@ -107,6 +107,18 @@ func (w *window) measure(known calibration.Set) (*Result, error) {
 		return nil, err
 	}
 	return result, nil
+}
+
+func (f *fit) check() error {
+	switch {
+	case f.nonlinearity > maxNonlinearity+3*f.gainError:
+		return fmt.Errorf("the gains differ by %.1f%% between dim and bright views, so the dark offsets are wrong; run `ommatid calibrate dark` first, or subtract them from a table", 100*f.nonlinearity)
+	case f.gainError > maxGainError:
+		return fmt.Errorf("it fixes the gains only to ± %.2f%%, where %g%% is needed; wave for longer, in brighter light", 100*f.gainError, 100*maxGainError)
+	case 1000*f.lagErrorS > maxLagErrorMs:
+		return fmt.Errorf("it fixes the gyro's lag only to ± %.2f ms, where %g ms is needed; wave more briskly and for longer, at a more distant scene", 1000*f.lagErrorS, maxLagErrorMs)
+	}
+	return nil
 }
 
 func members(set photodiode.Set) []int {
