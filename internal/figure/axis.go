@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 )
 
@@ -72,8 +73,8 @@ func (a Axis) place(v float64) float64 {
 	return v
 }
 
-// ticks marks round values.
-func (a Axis) ticks() (ticks []plot.Tick) {
+// ticks marks round values, on an axis with room for about so many.
+func (a Axis) ticks(room float64) (ticks []plot.Tick) {
 	low, high := a.Min, a.Max
 	for i, name := range a.Names {
 		ticks = append(ticks, plot.Tick{Value: float64(i), Label: name})
@@ -84,7 +85,7 @@ func (a Axis) ticks() (ticks []plot.Tick) {
 	case a.Log && high/low > 4:
 		return logTicks(low, high)
 	}
-	step := RoundUp((high - low) / 7)
+	step := RoundUp((high - low) / min(room, 10))
 	for i := math.Ceil(low/step - 1e-9); i <= high/step+1e-9; i++ {
 		ticks = append(ticks, plot.Tick{Value: min(max(i*step, low), high), Label: tickLabel(i * step)})
 	}
@@ -134,17 +135,17 @@ func powerLabel(power int) string {
 	}, strconv.Itoa(power))
 }
 
-func newChart(x, y Axis) *plot.Plot {
+func newChart(x, y Axis, size vg.Point) *plot.Plot {
 	chart := plot.New()
 	chart.BackgroundColor = nil
-	x.apply(&chart.X)
-	y.apply(&chart.Y)
+	x.apply(&chart.X, float64(size.X/32))
+	y.apply(&chart.Y, float64(size.Y/22))
 	return chart
 }
 
-func (a Axis) apply(axis *plot.Axis) {
+func (a Axis) apply(axis *plot.Axis, room float64) {
 	axis.Min, axis.Max, axis.Padding = a.place(a.Min), a.place(a.Max), 0
-	ticks := a.ticks()
+	ticks := a.ticks(room)
 	for i := range ticks {
 		ticks[i].Value = a.place(ticks[i].Value)
 	}

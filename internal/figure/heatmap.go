@@ -120,7 +120,7 @@ func (m *Map) drawColourBar(data draw.Canvas, left vg.Length) {
 			bar.StrokeLine2(draw.LineStyle{Color: ink, Width: 0.5}, bar.Min.X, y(level), bar.Max.X, y(level))
 		}
 	}
-	for _, tick := range (Axis{Min: low, Max: high}).ticks() {
+	for _, tick := range (Axis{Min: low, Max: high}).ticks(8) {
 		bar.FillText(textStyle(smallSize, draw.XLeft, draw.YCenter), vg.Point{X: bar.Max.X + 3, Y: y(tick.Value)}, tick.Label)
 	}
 	label := textStyle(labelSize, draw.XCenter, draw.YBottom)

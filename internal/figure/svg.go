@@ -142,7 +142,7 @@ func (p *Panel) height(width vg.Length) vg.Length {
 
 func (p *Panel) draw(c draw.Canvas) {
 	x, y := p.axes()
-	chart := newChart(x, y)
+	chart := newChart(x, y, c.Size())
 	if p.Map != nil {
 		c.Max.X -= colourBarWidth
 		chart.Add(p.Map)

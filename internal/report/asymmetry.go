@@ -59,7 +59,7 @@ func asymmetrySection(m *mapStats, sum *summary) figure.Section {
 		Title: "Light and dark",
 		Paragraphs: []string{fmt.Sprintf("A negative of the scene reverses both derivatives and keeps the motion, so a world that is symmetric in light and dark has a symmetric map. "+
 			"Here the response to brightening less that to darkening is %v%% of their mean. %s "+
-			"Leaving the map free, and not forcing it to be symmetric, lowers the held-out error by %v%%. The paper's asymmetry was barely visible.", percent, verdict, gained)},
+			"In held-out error, a free map gains %v%% over one that is forced to be symmetric. The paper's asymmetry was barely visible.", percent, verdict, gained)},
 		Figures: []figure.Figure{asymmetryFigure(m)},
 	}
 }

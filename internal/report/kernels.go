@@ -45,8 +45,8 @@ func (k *kernels) section(sum *summary) figure.Section {
 		Title: "What the third order adds",
 		Paragraphs: []string{fmt.Sprintf("Fitzgerald et al. expand the optimal estimator in products of the receptors' voltages. "+
 			"The three-point term is of use only where light and dark are not alike. "+
-			"Here the series is fitted three times, with one more kernel each time. Second neighbours lower the held-out error by %v%%. "+
-			"The three-point kernel lowers it by a further %v%%, which %s.", gained(0), third, verdict)},
+			"Here the series is fitted three times, with one more kernel each time. In held-out error, second neighbours gain %v%%. "+
+			"The three-point kernel gains a further %v%%, which %s.", gained(0), third, verdict)},
 		Figures: []figure.Figure{{
 			Name: "volterra", Caption: "The volterra estimator, as its kernels are added: the counterpart of Fig. S1 C of Fitzgerald et al.",
 			Panels: []figure.Panel{

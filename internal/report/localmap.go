@@ -95,7 +95,7 @@ func mapFigure(m *mapStats, space, time *marginal) figure.Figure {
 	heat := heatMap(yawLabel, xEdges, yEdges, func(i, j int) float64 {
 		return m.meanDPS(whole, map[int]float64{(firstI+i)*bins + firstJ + j: 1})
 	})
-	step := figure.RoundUp(heat.Max / 7)
+	step := figure.RoundUp(heat.Max / 10)
 	for dps := step; dps < heat.Max; dps += step {
 		heat.Contours = append(heat.Contours, -dps, dps)
 	}

@@ -51,7 +51,7 @@ func (m measured) String() string {
 		return value.String()
 	}
 	decimals := min(value.decimals(), max(sd.decimals()-1, 0))
-	return value.rounded(decimals) + " ± " + sd.rounded(decimals)
+	return value.rounded(decimals) + "\u00a0±\u00a0" + sd.rounded(decimals)
 }
 
 // distinct reports whether the value differs from zero at the 5% level, by Student's t for four quarters.

@@ -64,8 +64,8 @@ func (m *motion) section(sum *summary) figure.Section {
 	}
 	return figure.Section{
 		Title: "Motion",
-		Paragraphs: []string{fmt.Sprintf("The yaw rate has a standard deviation of %v deg/s and an excess kurtosis of %.2f, where a Gaussian has 0. "+
-			"Its autocorrelation %s. The paper's walk had about 100 deg/s and 100 ms.", sum.YawSDDPS, sum.YawExcessKurtosis, falls)},
+		Paragraphs: []string{fmt.Sprintf("The yaw rate has a standard deviation of %v deg/s and an excess kurtosis of %v, where a Gaussian has 0. "+
+			"Its autocorrelation %s. The paper's walk had about 100 deg/s and 100 ms.", sum.YawSDDPS, sum.YawExcessKurtosis.rounded(2), falls)},
 		Figures: []figure.Figure{{
 			Name: "fig2-yaw", Caption: "Fig. 2 of Sinha et al. The Gaussian has the data's mean and variance.",
 			Panels: []figure.Panel{m.yaw.panel("Distribution", yawLabel), {

@@ -82,7 +82,7 @@ func (s *smoothing) section(sum *summary) figure.Section {
 
 func (s *smoothing) contrastSection(sum *summary) figure.Section {
 	const label = "Contrast (s.d. of ln I)"
-	classes := conditions{axis: figure.Axis{Label: label, Log: true}}
+	classes := conditions{axis: figure.Axis{Label: label}}
 	for class, contrast := range s.contrasts {
 		if contrast.count > 0 {
 			classes.values, classes.sweeps = append(classes.values, contrast.mean()), append(classes.sweeps, &s.sweeps[class])

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"time"
 
 	"github.com/ommatid/ommatid/internal/figure"
 )
@@ -101,11 +100,15 @@ func (s *summary) page(sections []figure.Section) (*figure.Page, error) {
 	if len(s.Inputs) > 1 {
 		subject = fmt.Sprintf("%d walks", len(s.Inputs))
 	}
+	length := s.UsableS.rounded(0) + " s"
+	if s.UsableS >= 300 {
+		length = (s.UsableS / 60).rounded(0) + " minutes"
+	}
 	best := s.Estimators[0]
 	return &figure.Page{
 		Title: "Visual motion in " + subject,
 		Lead: fmt.Sprintf("%v of usable data, analysed after Sinha, Bialek and de Ruyter van Steveninck, Phys. Rev. Lett. 126, 018101 (2021), "+
-			"and Fitzgerald, Katsov, Clandinin and Schnitzer, PNAS 108, 12909 (2011). “The paper” is the first.", time.Duration(s.UsableS+0.5)*time.Second),
+			"and Fitzgerald, Katsov, Clandinin and Schnitzer, PNAS 108, 12909 (2011). “The paper” is the first.", length),
 		Simulated: s.Simulated,
 		Facts: []figure.Fact{
 			{Label: "Yaw rate s.d.", Value: s.YawSDDPS.String() + " deg/s", Note: "paper: about 100"},

@@ -24,7 +24,8 @@ type filterBank struct {
 	extractors [len(tausMs)]*estimate.Extractor
 }
 
-// add filters the log light of features, which stands for the frame's own, into a sweep.
+// add filters the log light of features, which stands for the frame's own, and
+// gives every third frame to a sweep.
 func (b *filterBank) add(s *sweep, f *frame, features *estimate.Features) {
 	if b.walk != f.walk {
 		b.walk = f.walk
@@ -33,7 +34,7 @@ func (b *filterBank) add(s *sweep, f *frame, features *estimate.Features) {
 		}
 	}
 	for i, extractor := range b.extractors {
-		if smoothed := extractor.Follow(features); !math.IsNaN(f.yawDPS) {
+		if smoothed := extractor.Follow(features); f.index%3 == 0 && !math.IsNaN(f.yawDPS) {
 			s[i].add(f.quarter, smoothed, f.yawDPS)
 		}
 	}
