@@ -9,7 +9,7 @@ import (
 
 const (
 	// A fit needs this much usable data, with this s.d. of yaw rate.
-	minFitS, minFitYawDPS = 5, 5
+	minFitS, minFitYawDPS = 4, 5
 	// Frames closer together than this add little to a regression but its cost.
 	regressionStepS = 0.01
 	// maxKept bounds the frames kept for the pooled weights.
@@ -130,14 +130,17 @@ func (t *Fitter) Model() (*Model, error) {
 	if sd := math.Sqrt(max(t.sumSquare/t.frames-mean*mean, 0)); sd < minFitYawDPS {
 		return nil, fmt.Errorf("no motion: the yaw rate's s.d. is %.1f deg/s, and a fit needs %d", sd, minFitYawDPS)
 	}
+	if len(t.kept) == 0 {
+		return nil, fmt.Errorf("too few working pixels: a fit needs %d that work together with all six of their neighbours", minSites)
+	}
+	gain, err := t.correlator.Solve(1, 0)
+	if err != nil {
+		return nil, fmt.Errorf("no motion in the images: %w", err)
+	}
 	local := t.local.Map()
 	weights, err := t.pooledWeights(local)
 	if err != nil {
 		return nil, fmt.Errorf("pooled: %w", err)
-	}
-	gain, err := t.correlator.Solve(1, 0)
-	if err != nil {
-		return nil, fmt.Errorf("correlator: %w", err)
 	}
 	kernels, err := t.VolterraWeights(ThreePointTerms)
 	if err != nil {

@@ -13,8 +13,10 @@ type Page struct {
 	Title, Lead string
 	// Simulated puts a banner on the page and a stamp on each figure.
 	Simulated bool
-	Facts     []Fact
-	Sections  []Section
+	// Warnings stand at the top, before the numbers that they qualify.
+	Warnings []string
+	Facts    []Fact
+	Sections []Section
 	// Attachments are further files, which the page links to.
 	Attachments []File
 }

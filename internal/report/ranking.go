@@ -17,6 +17,9 @@ import (
 // settleS is how long a costly estimator goes unscored after the sample has skipped ahead.
 const settleS = 0.25
 
+// minUsefulSkill is a little above what chance gives on a short walk.
+const minUsefulSkill = 1.05
+
 // entrant scores one estimator.
 type entrant struct {
 	pipeline.Kind
@@ -28,12 +31,12 @@ type entrant struct {
 	excerpts   [quarters]excerpt
 	settlingS  float64
 
-	offered         float64 // usable frames
-	scores, null    scores
-	welch, nullSNR  *score.Welch
-	quarterlyWelch  [quarters]*score.Welch
-	pitchEdgesDPS   []float64
-	scoresWithPitch [pitchClasses]scores
+	offered                  float64 // usable frames
+	scores, null             scores
+	coherence, nullCoherence *coherence
+	quarterlyWelch           [quarters]*score.Welch
+	pitchEdgesDPS            []float64
+	scoresWithPitch          [pitchClasses]scores
 }
 
 // ranking scores every estimator, and a map that is fitted to the null control.
@@ -45,14 +48,13 @@ type ranking struct {
 
 func newRanking(s *survey) *ranking {
 	r := &ranking{survey: s}
-	newWelch := func() *score.Welch { return score.NewWelch(s.slowestHz, math.Inf(1)) }
 	for i, kind := range pipeline.Estimators {
 		if site := s.localSite(); kind.Name == "local" && site != photodiode.CentreSite {
 			kind.New = func(m *estimate.Model, _ float64) estimate.Estimator { return atSite{m.Local(), site} }
 		}
-		e := &entrant{Kind: kind, survey: s, colour: i, welch: newWelch(), nullSNR: newWelch(), pitchEdgesDPS: pitchEdgesDPS(s)}
+		e := &entrant{Kind: kind, survey: s, colour: i, coherence: newCoherence(s), nullCoherence: newCoherence(s), pitchEdgesDPS: pitchEdgesDPS(s)}
 		for q := range e.quarterlyWelch {
-			e.quarterlyWelch[q] = newWelch()
+			e.quarterlyWelch[q] = newWelch(s)
 		}
 		r.entrants = append(r.entrants, e)
 	}
@@ -118,11 +120,11 @@ func (e *entrant) add(f *frame) {
 	}
 	dps := answer.Rates[gyro.Yaw]
 	e.scores[f.quarter].Add(dps, f.yawDPS)
-	e.welch.Add(f.tick, dps, f.yawDPS)
+	e.coherence.add(f.tick, dps, f.yawDPS)
 	e.quarterlyWelch[f.quarter].Add(f.tick, dps, f.yawDPS)
 	if !math.IsNaN(f.shiftedDPS) {
 		e.null[f.quarter].Add(dps, f.shiftedDPS)
-		e.nullSNR.Add(f.tick, dps, f.shiftedDPS)
+		e.nullCoherence.add(f.tick, dps, f.shiftedDPS)
 	}
 	if !math.IsNaN(f.pitchDPS) {
 		e.scoresWithPitch[classOf(math.Abs(f.pitchDPS), e.pitchEdgesDPS)][f.quarter].Add(dps, f.yawDPS)
@@ -130,12 +132,12 @@ func (e *entrant) add(f *frame) {
 }
 
 func (e *entrant) standing() standing {
-	sums, snr := e.scores.of(whole), newSNRCurve(e.welch.Spectrum())
+	sums, snr := e.scores.of(whole), newSNRCurve(e.coherence.spectrum())
 	return standing{
 		Name: e.Name, Skill: number(sums.Skill()), RMSErrorDPS: number(sums.RMSErrorDPS()), Gain: number(sums.Gain()),
-		LagMs: number(1000 * e.welch.Spectrum().LagS()), PeakSNR: number(snr.peak()), SNRUnityHz: number(snr.unityHz()),
+		LagMs: number(1000 * e.coherence.spectrum().LagS()), PeakSNR: number(snr.peak()), SNRUnityHz: number(snr.unityHz()),
 		Answered: number(sums.Frames / e.offered), Sampled: e.Costly && e.survey.sampledFraction() < 1,
-		NullSkill: number(e.null.of(whole).Skill()), NullPeakSNR: number(newSNRCurve(e.nullSNR.Spectrum()).peak()),
+		NullSkill: number(e.null.of(whole).Skill()), NullPeakSNR: number(newSNRCurve(e.nullCoherence.spectrum()).peak()),
 	}
 }
 
@@ -169,6 +171,12 @@ func (r *ranking) section(sum *summary) figure.Section {
 		if row.Sampled {
 			section.Paragraphs[0] += fmt.Sprintf(" The %s estimator is costly, and is scored on %s.", row.Name, s.sample())
 		}
+	}
+	if best := sum.Estimators[0]; !(best.Skill > minUsefulSkill) {
+		sum.warn("No estimator predicts the gyro from these images, so the best tau and the maps mean little. " +
+			"If the rig did turn, try ommatid calibrate walk: the channels may be in another order, or the gyro remounted or late.")
+	} else if r.find("gradient").standing().Gain < 0 {
+		sum.warn("The images turn the opposite way to the gyro's yaw rate. Try ommatid calibrate walk: the eye may be mirrored, or the gyro remounted.")
 	}
 	if site := s.localSite(); site != photodiode.CentreSite {
 		section.Paragraphs[0] += fmt.Sprintf(" The centre site has bad pixels, so local is taken at pd%02d.", photodiode.Sites[site].Pixel)

@@ -41,7 +41,7 @@ func (c snrCurve) unityHz() float64 {
 
 // snr returns the entrant's SNR. A short walk's quarters have too few windows to give it error bars.
 func (e *entrant) snr() figure.Series {
-	curves := map[part]snrCurve{whole: newSNRCurve(e.welch.Spectrum())}
+	curves := map[part]snrCurve{whole: newSNRCurve(e.coherence.spectrum())}
 	for q, welch := range e.quarterlyWelch {
 		curves[only(q)] = newSNRCurve(welch.Spectrum())
 	}
@@ -54,18 +54,22 @@ func (e *entrant) snr() figure.Series {
 
 func (r *ranking) snrSection(sum *summary) figure.Section {
 	entrant := r.find("local")
-	local, null := entrant.standing(), newSNRCurve(entrant.nullSNR.Spectrum())
+	local, null := entrant.standing(), newSNRCurve(entrant.nullCoherence.spectrum())
 	sum.LocalSkill, sum.LocalPeakSNR, sum.LocalSNRUnityHz = local.Skill, local.PeakSNR, local.SNRUnityHz
 	section := figure.Section{Title: "Signal and noise"}
 	finding := fmt.Sprintf("peaks at %v, and is above 1 only below %v Hz", local.PeakSNR, local.SNRUnityHz.rounded(1))
 	if !local.PeakSNR.defined() {
-		section.Paragraphs = []string{"The SNR cannot be measured: it needs four stretches of 2 s that have motion and no long gap."}
+		section.Paragraphs = []string{"The SNR cannot be measured: it needs about 5 s of motion."}
+		sum.warn(section.Paragraphs[0])
 		return section
 	} else if local.PeakSNR <= 1 {
 		finding = fmt.Sprintf("peaks at %v, and so never reaches 1", local.PeakSNR)
 	}
 	section.Paragraphs = []string{"The SNR is C / (1 − C), where C is the coherence of estimate and gyro, less what chance gives. It is blind to gain and lag. " +
 		"At one site, the local estimator's SNR " + finding + ". The paper's reached about 3, and was above 1 only below 2 Hz."}
+	if entrant.coherence.isPatched() {
+		sum.warn("Gaps leave too few unbroken windows of 2 s, so the SNRs and lags are from data with the gaps patched. Many short gaps make an SNR read low.")
+	}
 
 	var all []figure.Series
 	highest := 2.0

@@ -13,6 +13,7 @@ import (
 type summary struct {
 	Inputs    []string `json:"inputs"`
 	Simulated bool     `json:"simulated"`
+	Warnings  []string `json:"warnings"`
 	Frames    int      `json:"frames"`
 	UsableS   number   `json:"usable_s"`
 	SampledS  number   `json:"sampled_s"`
@@ -82,6 +83,7 @@ type standing struct {
 
 func newSummary(s *survey) *summary {
 	sum := &summary{
+		Warnings:  []string{},
 		Simulated: slices.ContainsFunc(s.walks, func(w *walk) bool { return w.simulated }),
 		Frames:    s.frames, UsableS: number(s.usableS), SampledS: number(s.usableS * s.sampledFraction()), TauMs: number(s.settings.TauMs),
 	}
@@ -90,6 +92,8 @@ func newSummary(s *survey) *summary {
 	}
 	return sum
 }
+
+func (s *summary) warn(text string) { s.Warnings = append(s.Warnings, text) }
 
 func (s *summary) page(sections []figure.Section) (*figure.Page, error) {
 	content, err := json.MarshalIndent(s, "", "  ")
@@ -110,6 +114,7 @@ func (s *summary) page(sections []figure.Section) (*figure.Page, error) {
 		Lead: fmt.Sprintf("%v of usable data, analysed after Sinha, Bialek and de Ruyter van Steveninck, Phys. Rev. Lett. 126, 018101 (2021), "+
 			"and Fitzgerald, Katsov, Clandinin and Schnitzer, PNAS 108, 12909 (2011). “The paper” is the first.", length),
 		Simulated: s.Simulated,
+		Warnings:  s.Warnings,
 		Facts: []figure.Fact{
 			{Label: "Yaw rate s.d.", Value: s.YawSDDPS.String() + " deg/s", Note: "paper: about 100"},
 			{Label: "Correlation time", Value: s.YawCorrelationTimeMs.String() + " ms", Note: "paper: about 100"},

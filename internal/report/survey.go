@@ -13,7 +13,7 @@ import (
 
 const (
 	// With less than this, three quarters cannot be fitted or a spectrum has too few windows.
-	minUsableS = 8
+	minUsableS = 7
 	// sampleS is about how much usable time the costly studies take.
 	sampleS = 180
 	// maxShiftS is the null control's shift, unless that is over a third of the data.
