@@ -5,6 +5,7 @@ import (
 	"io"
 	"math"
 
+	"github.com/ommatid/ommatid/calibration"
 	"github.com/ommatid/ommatid/daq"
 	"github.com/ommatid/ommatid/pipeline"
 	"github.com/ommatid/ommatid/recording/table"
@@ -12,20 +13,7 @@ import (
 
 // WriteTable writes a source, which header describes, as a calibrated .csv or .parquet table.
 func WriteTable(path string, source pipeline.Source, header *Header) error {
-	var lightDecimals, rateDecimals int
-	if isTable := header.FromTable && header.Version == 0; !isTable {
-		lightDecimals = decimalsFor(header.Layout.Channels[:daq.FirstGyro])
-		rateDecimals = decimalsFor(header.Layout.Channels[daq.FirstGyro:])
-	}
-	schema := table.Schema{Columns: []table.Column{table.Time()}, Simulated: header.Simulated}
-	for pixel := range daq.FirstGyro {
-		schema.Columns = append(schema.Columns, table.Column{Name: table.ChannelColumn(pixel), Decimals: lightDecimals})
-	}
-	axes := measuredAxes(source)
-	for _, axis := range axes {
-		schema.Columns = append(schema.Columns, table.Column{Name: table.ChannelColumn(daq.FirstGyro + axis), Decimals: rateDecimals})
-	}
-
+	schema, axes := calibratedSchema(header, source.Calibration())
 	return table.Write(path, schema, func(w *table.Writer) error {
 		row := make([]float64, len(schema.Columns))
 		light, rates := row[1:], row[1+daq.FirstGyro:]
@@ -49,30 +37,30 @@ func WriteTable(path string, source pipeline.Source, header *Header) error {
 	})
 }
 
-// decimalsFor returns enough decimals to show a hundredth of a count.
-func decimalsFor(channels []daq.Channel) int {
-	decimals := 6
-	for _, channel := range channels {
-		if !channel.Absent && channel.Scale != 0 {
-			decimals = max(decimals, int(math.Ceil(2-math.Log10(math.Abs(channel.Scale)))))
+// calibratedSchema has the time, the pixels, and those of the rig's axes that a gyro measured.
+func calibratedSchema(header *Header, set calibration.Set) (schema table.Schema, axes []int) {
+	schema = table.Schema{Columns: []table.Column{table.Time()}, Simulated: header.Simulated}
+	isTable := header.FromTable && header.Version == 0
+	for i := range daq.Channels {
+		wired, axis := i, i-daq.FirstGyro
+		if axis < 0 && len(set.Photodiodes.Channel) > 0 {
+			wired = set.Photodiodes.Channel[i]
+		} else if axis >= 0 && set.Gyro.Mounting != nil {
+			wired = daq.FirstGyro + int(set.Gyro.Mounting[axis].Channel)
 		}
-	}
-	return decimals
-}
-
-// measuredAxes returns the rig's axes that have a gyro, once it is mounted as calibrated.
-func measuredAxes(source pipeline.Source) (axes []int) {
-	mounting := source.Calibration().Gyro.Mounting
-	for axis := range daq.Channels - daq.FirstGyro {
-		channel := axis
-		if mounting != nil {
-			channel = int(mounting[axis].Channel)
-		}
-		if !source.Layout().Channels[daq.FirstGyro+channel].Absent {
+		channel, column := &header.Layout.Channels[wired], table.Column{Name: table.ChannelColumn(i)}
+		if axis >= 0 {
+			if channel.Absent {
+				continue
+			}
 			axes = append(axes, axis)
 		}
+		if !isTable && channel.Scale != 0 { // a hundredth of a count is all that is worth printing
+			column.Decimals = max(6, int(math.Ceil(2-math.Log10(math.Abs(channel.Scale)))))
+		}
+		schema.Columns = append(schema.Columns, column)
 	}
-	return axes
+	return schema, axes
 }
 
 // blank empties the cells of the bad channels.

@@ -50,13 +50,14 @@ func createSegment(path string, header recording.Header, synced func(time.Durati
 		os.Remove(path)
 		return nil, err
 	}
-	s.syncer.Go(func() {
-		err := s.syncLoop(synced)
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.err = err
-	})
+	s.syncer.Go(func() { s.fail(s.syncLoop(synced)) })
 	return s, nil
+}
+
+func (s *segmentFile) fail(err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.err = cmp.Or(s.err, err)
 }
 
 // Write appends a message, or else leaves no part of it, so that any Arrow reader still opens the file.
@@ -86,7 +87,7 @@ func (s *segmentFile) write(batch *segment.Batch) error {
 	return nil
 }
 
-// syncLoop stops at the first error, because after one the kernel may call a later sync a success.
+// syncLoop stops when a sync fails, because the kernel may then call the next one a success.
 func (s *segmentFile) syncLoop(synced func(time.Duration)) error {
 	folder := filepath.Dir(s.path)
 	if err := cmp.Or(syncDir(folder), syncDir(filepath.Dir(folder))); err != nil {
@@ -107,9 +108,7 @@ func (s *segmentFile) syncLoop(synced func(time.Duration)) error {
 		if newest > 0 {
 			synced(newest)
 		}
-		if err := s.checkPresent(); err != nil {
-			return err
-		}
+		s.fail(s.checkPresent())
 	}
 	return nil
 }
@@ -126,7 +125,7 @@ func (s *segmentFile) checkPresent() error {
 	return nil
 }
 
-// takeSynced returns how many more batches are on disk, and why syncing has stopped if it has.
+// takeSynced returns how many more batches are on disk, and the first thing that went wrong.
 func (s *segmentFile) takeSynced() (batches int, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

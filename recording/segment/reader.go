@@ -183,7 +183,7 @@ func (r *Reader) check(d *decoding) error {
 	for i := range d.codec.frames {
 		seq := d.codec.frames[i].Seq
 		if seq < next || seq >= d.said.EndSeq {
-			return errors.New("it is out of order")
+			return errors.New("it repeats earlier frames, or is out of order")
 		}
 		next = seq + 1
 	}
