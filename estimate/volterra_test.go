@@ -83,7 +83,8 @@ func TestVolterraServesAtOtherRatesAndWithBadPixels(t *testing.T) {
 			}
 		}, func(f *estimate.Features, yawDPS float64) {
 			if e := volterra.Update(f); e.Valid[gyro.Yaw] {
-				frames, squaredError = frames+1, squaredError+math.Pow(e.Rates[gyro.Yaw]-yawDPS, 2)
+				miss := e.Rates[gyro.Yaw] - yawDPS
+				frames, squaredError = frames+1, squaredError+miss*miss
 			}
 		})
 		if rms := math.Sqrt(squaredError / frames); frames < 1.2*rateHz || rms > 12 {
@@ -94,7 +95,7 @@ func TestVolterraServesAtOtherRatesAndWithBadPixels(t *testing.T) {
 
 func TestVolterraNeverReachesAcrossAGap(t *testing.T) {
 	volterra := swayModel(t).Volterra()
-	f := *after(1000, func(s float64) *photodiode.Image { return grating(20, 100, 0, s) })
+	f := *after(1000, func(s float64) *photodiode.Image { return grating(12, 100, 0, s) })
 	for frame := range 60 {
 		f.Gap = frame%30 == 0
 		if valid := volterra.Update(&f).Valid[gyro.Yaw]; valid && frame%30 < 18 || !valid && frame%30 > 19 {

@@ -25,13 +25,7 @@ func (c *reportCmd) Run(ctx context.Context) error {
 	if err := c.check(folder); err != nil {
 		return err
 	}
-	open := func(path string, again bool) (report.Source, error) {
-		in, err := c.open(ctx, path)
-		if again {
-			return reread{in}, err
-		}
-		return in, err
-	}
+	open := func(path string) (report.Source, error) { return c.open(ctx, path) }
 	page, err := report.Analyse(c.Inputs, open, report.Options{Settings: estimate.Settings{TauMs: c.TauMs}, FluxesPerS: c.Flux})
 	if err != nil {
 		return err
@@ -52,16 +46,6 @@ func (c *reportCmd) check(folder figure.Folder) error {
 		return err
 	}
 	return folder.Check()
-}
-
-// reread is an input whose damage the user has already been told of.
-type reread struct{ *input }
-
-func (in reread) Close() error {
-	if in.bar != nil {
-		_ = in.bar.Finish()
-	}
-	return in.Reader.Close()
 }
 
 // publish writes a page, and prints its headline numbers and its path.

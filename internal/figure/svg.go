@@ -61,7 +61,7 @@ func (f *Figure) SVG() []byte {
 	svg := vgsvg.New(figureWidth, height)
 	sheet := draw.New(svg)
 	sheet.SetColor(color.White)
-	sheet.Fill(sheet.Rectangle.Path())
+	sheet.Fill(sheet.Path())
 	for i := range f.Panels {
 		left := margin + vg.Length(i%columns)*(width+gutter)
 		top := height - margin - vg.Length(i/columns)*(heading+body+gutter)

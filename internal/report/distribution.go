@@ -27,7 +27,7 @@ func (m moments) sd() float64   { return math.Sqrt(max(m.squares/m.count-m.mean(
 
 func (m moments) skewness() float64 {
 	mean := m.mean()
-	return ((m.cubes-3*mean*m.squares)/m.count + 2*math.Pow(mean, 3)) / math.Pow(m.sd(), 3)
+	return ((m.cubes-3*mean*m.squares)/m.count + 2*mean*mean*mean) / math.Pow(m.sd(), 3)
 }
 
 // excessKurtosis is 0 for a Gaussian, and 3 for two exponential tails.

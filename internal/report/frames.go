@@ -20,8 +20,8 @@ type Source interface {
 	Close() error
 }
 
-// Opener opens an input. Each is opened a second time, with again set.
-type Opener func(name string, again bool) (Source, error)
+// Opener opens an input. Each is opened twice.
+type Opener func(name string) (Source, error)
 
 // frame is what a study sees of one instant. Rates are NaN where the gyro has none.
 type frame struct {
@@ -130,7 +130,7 @@ func (s *survey) replay(open Opener, lanes []lane) error {
 	delayed := s.lastYawsDPS()
 	var tick uint64
 	for _, w := range s.walks {
-		source, err := open(w.name, true)
+		source, err := open(w.name)
 		if err != nil {
 			return err
 		}

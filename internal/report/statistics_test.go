@@ -81,15 +81,17 @@ func TestBlocksAreLongBalancedAndSampledEvenly(t *testing.T) {
 	near(t, "the time between changes of quarter", 1800/changes, maxBlockS, 1)
 }
 
+const noisyFrames = 2000
+
 // noisyGradients draws features whose true gradient has an s.d. of 0.2 per degree, and is seen with noise.
-func noisyGradients(frames int, noisePerDeg float64, visit func(f *frame)) {
+func noisyGradients(visit func(f *frame)) {
 	random, f := seeded(), new(frame)
 	f.ValidSites = 1<<photodiode.SiteCount - 1
-	for f.index = range frames {
+	for f.index = range noisyFrames {
 		f.quarter, f.yawDPS, f.shiftedDPS = f.index/100%quarters, 30*random.NormFloat64(), 30*random.NormFloat64()
 		for site := range photodiode.SiteCount {
 			g := 0.2 * random.NormFloat64()
-			f.RightPerDeg[site], f.TimePerS[site] = g+noisePerDeg*random.NormFloat64(), -f.yawDPS*g
+			f.RightPerDeg[site], f.TimePerS[site] = g+0.1*random.NormFloat64(), -f.yawDPS*g
 		}
 		visit(f)
 	}
@@ -97,13 +99,13 @@ func noisyGradients(frames int, noisePerDeg float64, visit func(f *frame)) {
 
 func TestScoresFromCellsMatchScoresFromFrames(t *testing.T) {
 	m := new(mapStats)
-	noisyGradients(2000, 0.1, m.addFrame)
+	noisyGradients(m.addFrame)
 	var maps [quarters]*estimate.LocalMap
 	for q := range maps {
 		maps[q] = m.of(without(q)).Map()
 	}
 	var direct, doubled scores
-	noisyGradients(2000, 0.1, func(f *frame) {
+	noisyGradients(func(f *frame) {
 		for site := range photodiode.SiteCount {
 			direct[f.quarter].Add(maps[f.quarter].At(&f.Features, site), f.yawDPS)
 			doubled[f.quarter].Add(2*maps[f.quarter].At(&f.Features, site), f.yawDPS)
@@ -148,17 +150,17 @@ func TestAsymmetryIgnoresAPreferenceForOneDirection(t *testing.T) {
 
 func TestBoxHoldsItsShareOfTheData(t *testing.T) {
 	m := new(mapStats)
-	noisyGradients(2000, 0.1, m.addFrame)
+	noisyGradients(m.addFrame)
 	perDeg, perS := box(m.of(whole), 0.9)
 	var inside float64
-	noisyGradients(2000, 0.1, func(f *frame) {
+	noisyGradients(func(f *frame) {
 		for site := range photodiode.SiteCount {
 			if math.Abs(f.RightPerDeg[site]) < perDeg && math.Abs(f.TimePerS[site]) < perS {
 				inside++
 			}
 		}
 	})
-	near(t, "the share", inside/2000/photodiode.SiteCount, 0.9, 0.01)
+	near(t, "the share", inside/noisyFrames/photodiode.SiteCount, 0.9, 0.01)
 }
 
 func TestPeakTauIsTheVertexInLogTau(t *testing.T) {

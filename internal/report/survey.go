@@ -75,7 +75,7 @@ func newSurvey(names []string, open Opener, settings estimate.Settings) (*survey
 }
 
 func (s *survey) read(d *dealer, name string, open Opener) error {
-	source, err := open(name, false)
+	source, err := open(name)
 	if err != nil {
 		return err
 	}
