@@ -121,12 +121,7 @@ func edges(cells int, step float64) []float64 {
 func kernelSection() figure.Section {
 	n, k := standard.frames, newChain(standard).kernels()
 	panel := func(title, other string, value func(a, b int) float64) figure.Panel {
-		m := &figure.Map{Label: "Kernel (deg/s)", XEdges: edges(n, stepMs), YEdges: edges(n, stepMs), Values: make([][]float64, n)}
-		for a := range n {
-			for b := range n {
-				m.Values[a] = append(m.Values[a], speedDPS*value(a, b))
-			}
-		}
+		m := figure.NewMap("Kernel (deg/s)", edges(n, stepMs), edges(n, stepMs), func(a, b int) float64 { return speedDPS * value(a, b) })
 		return figure.Panel{Title: title, Map: m, X: figure.Axis{Label: "Time at receptor i (ms)"}, Y: figure.Axis{Label: "Time at receptor " + other + " (ms)"}}
 	}
 	return figure.Section{

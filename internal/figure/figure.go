@@ -95,6 +95,17 @@ type Map struct {
 	Contours []float64
 }
 
+// NewMap returns a map with a value for each cell between the edges.
+func NewMap(label string, xEdges, yEdges []float64, value func(i, j int) float64) *Map {
+	m := &Map{Label: label, XEdges: xEdges, YEdges: yEdges, Values: make([][]float64, len(xEdges)-1)}
+	for i := range m.Values {
+		for j := range len(yEdges) - 1 {
+			m.Values[i] = append(m.Values[i], value(i, j))
+		}
+	}
+	return m
+}
+
 // Add appends a point.
 func (s *Series) Add(x, y float64) { s.X, s.Y = append(s.X, x), append(s.Y, y) }
 

@@ -31,16 +31,21 @@ func (m *Map) scale() (low, high float64) {
 	return axis.Min, axis.Max
 }
 
+// colourScale returns the shades from low to high. None is white, which marks a masked cell.
+func colourScale(centred bool) []color.Color {
+	colours, spare := moreland.ExtendedBlackBody(), shades/8
+	if centred {
+		colours, spare = moreland.SmoothBlueRed(), 0
+	}
+	colours.SetMax(1)
+	return colours.Palette(shades + spare).Colors()[:shades]
+}
+
 // bitmap paints the values at fractions of a rectangle's width and height.
 func (m *Map) bitmap(c draw.Canvas, value func(across, up float64) float64) {
 	low, high := m.scale()
-	colours := moreland.ExtendedBlackBody()
-	if low == -high {
-		colours = moreland.SmoothBlueRed()
-	}
-	colours.SetMax(1)
 	const masked = shades
-	palette := append(colours.Palette(shades).Colors(), color.White)
+	palette := append(colourScale(low == -high), color.White)
 
 	width, height := int(c.Size().X*pixelsPerPoint), int(c.Size().Y*pixelsPerPoint)
 	picture := image.NewPaletted(image.Rect(0, 0, width, height), palette)

@@ -79,7 +79,7 @@ func asymmetryFigure(m *mapStats) figure.Figure {
 			return measure(func(p part) float64 { return responseDPS(m.of(p), polarity, j, j+1) })
 		}
 	}
-	difference := heatMap("Difference (deg/s)", xEdges, yEdges, func(i, j int) float64 {
+	difference := signedMap("Difference (deg/s)", xEdges, yEdges, func(i, j int) float64 {
 		weights := map[int]float64{}
 		for _, sign := range []int{-1, 1} {
 			weights[binOf(sign, i)*bins+binOf(brightening, j)] = -float64(sign) / 2

@@ -50,16 +50,13 @@ func (m *marginal) shown() (first int, edges []float64) {
 	return first, edges
 }
 
-// heatMap fills a map between edges, and gives it a scale that few cells exceed.
-func heatMap(label string, xEdges, yEdges []float64, value func(i, j int) float64) *figure.Map {
-	heat := &figure.Map{Label: label, XEdges: xEdges, YEdges: yEdges, Values: make([][]float64, len(xEdges)-1)}
+// signedMap returns a map whose scale is centred on zero, and is not stretched by a few extreme cells.
+func signedMap(label string, xEdges, yEdges []float64, value func(i, j int) float64) *figure.Map {
+	heat := figure.NewMap(label, xEdges, yEdges, value)
 	var sizes []float64
-	for i := range heat.Values {
-		for j := range len(yEdges) - 1 {
-			v := value(i, j)
-			if heat.Values[i] = append(heat.Values[i], v); !math.IsNaN(v) {
-				sizes = append(sizes, math.Abs(v))
-			}
+	for _, v := range slices.Concat(heat.Values...) {
+		if !math.IsNaN(v) {
+			sizes = append(sizes, math.Abs(v))
 		}
 	}
 	if slices.Sort(sizes); len(sizes) > 0 {
@@ -92,7 +89,7 @@ func mapSection(m *mapStats, s *survey, sum *summary) figure.Section {
 func mapFigure(m *mapStats, space, time *marginal) figure.Figure {
 	firstI, xEdges := space.shown()
 	firstJ, yEdges := time.shown()
-	heat := heatMap(yawLabel, xEdges, yEdges, func(i, j int) float64 {
+	heat := signedMap(yawLabel, xEdges, yEdges, func(i, j int) float64 {
 		return m.meanDPS(whole, map[int]float64{(firstI+i)*bins + firstJ + j: 1})
 	})
 	step := figure.RoundUp(heat.Max / 10)

@@ -25,13 +25,14 @@ func (n number) MarshalJSON() ([]byte, error) {
 }
 
 // String gives three digits.
-func (n number) String() string { return n.rounded(n.decimals()) }
+func (n number) String() string { return n.rounded(n.decimals(3)) }
 
-func (n number) decimals() int {
+// decimals returns the number of decimals that show so many digits.
+func (n number) decimals(digits int) int {
 	if n == 0 || !n.defined() {
 		return 0
 	}
-	return min(max(2-int(math.Floor(math.Log10(math.Abs(float64(n))))), 0), 4)
+	return min(max(digits-1-int(math.Floor(math.Log10(math.Abs(float64(n))))), 0), 5)
 }
 
 func (n number) rounded(decimals int) string {
@@ -50,7 +51,7 @@ func (m measured) String() string {
 	if !value.defined() || !sd.defined() {
 		return value.String()
 	}
-	decimals := min(value.decimals(), max(sd.decimals()-1, 0))
+	decimals := max(min(value.decimals(3), sd.decimals(2)), sd.decimals(1))
 	return value.rounded(decimals) + "\u00a0±\u00a0" + sd.rounded(decimals)
 }
 

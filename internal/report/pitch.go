@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/ommatid/ommatid/estimate"
 	"github.com/ommatid/ommatid/estimate/score"
 	"github.com/ommatid/ommatid/internal/figure"
@@ -61,7 +63,9 @@ func (p *pitch) section(r *ranking, sum *summary) figure.Section {
 		return curve(e.Name, e.colour, sizesDPS, func(class int) measured { return e.scoresWithPitch[class].skill() })
 	}
 	for _, e := range r.ranked() {
-		all = append(all, bare(series(e)))
+		relative := bare(series(e))
+		floats.Scale(1/relative.Y[0], relative.Y)
+		all = append(all, relative)
 	}
 	local, pitchAxis := series(r.find("local")), figure.Axis{Label: "Size of the pitch rate (deg/s)"}
 	section.Paragraphs = []string{fmt.Sprintf("Pitch changes the light too, and an estimator of yaw takes that as noise. The pitch rate has a standard deviation of %v deg/s. "+
@@ -72,7 +76,7 @@ func (p *pitch) section(r *ranking, sum *summary) figure.Section {
 		Name: "pitch", Caption: "Skill for yaw, with the frames sorted into classes by their pitch rate.",
 		Panels: []figure.Panel{
 			{Title: "The local estimator", X: pitchAxis, Y: figure.Axis{Label: skillLabel}, Series: []figure.Series{local}},
-			{Title: "Every estimator", X: pitchAxis, Y: figure.Axis{Label: skillLabel, Log: true}, Series: all},
+			{Title: "Every estimator", X: pitchAxis, Y: figure.Axis{Label: "Skill, over that at the slowest pitch"}, Series: all},
 		},
 	}}
 	return section

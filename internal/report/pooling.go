@@ -136,7 +136,7 @@ func (p *pooling) weights() *figure.Map {
 	const columns, halfRows, columnDeg = 7, 14, photodiode.SpacingDeg * 0.8660254
 	xEdges := floats.Span(make([]float64, columns+1), -columns*columnDeg/2, columns*columnDeg/2)
 	yEdges := floats.Span(make([]float64, halfRows+1), -halfRows*photodiode.SpacingDeg/4, halfRows*photodiode.SpacingDeg/4)
-	return heatMap("Weight", xEdges, yEdges, func(i, j int) float64 {
+	return figure.NewMap("Weight", xEdges, yEdges, func(i, j int) float64 {
 		cell := photodiode.Point{RightDeg: (xEdges[i] + xEdges[i+1]) / 2, UpDeg: (yEdges[j] + yEdges[j+1]) / 2}
 		for site := range photodiode.SiteCount {
 			if sitePlace(site).DistanceDeg(cell) < photodiode.SpacingDeg/2 {
