@@ -36,27 +36,32 @@ func (e *eye) look(volts *[photodiode.Pixels]float64, scene *panorama, p *pose) 
 	turn := func(v r3.Vec) r3.Vec { return r3.Vec{X: cos*v.X + sin*v.Y, Y: cos*v.Y - sin*v.X, Z: v.Z} }
 	forward, left, up, sway := turn(forward), turn(left), turn(up), turn(p.sway)
 
-	var xs, ys [photodiode.Pixels]float64
+	// In short loops the processor overlaps the pixels' divisions and polynomials.
+	var rays [photodiode.Pixels]struct{ x, y, leftward, upward float64 }
 	for channel := range e {
-		ray := &e[channel]
-		x := sway.X + ray.X*forward.X + ray.Y*left.X + ray.Z*up.X
-		y := sway.Y + ray.X*forward.Y + ray.Y*left.Y + ray.Z*up.Y
+		ray, r := &e[channel], &rays[channel]
+		r.x = sway.X + ray.X*forward.X + ray.Y*left.X + ray.Z*up.X
+		r.y = sway.Y + ray.X*forward.Y + ray.Y*left.Y + ray.Z*up.Y
 		z := sway.Z + ray.X*forward.Z + ray.Y*left.Z + ray.Z*up.Z
-		out := math.Sqrt(x*x + y*y)
-		ys[channel] = y0 - smallAtan((z*level-out*axis.Z)/(out*level+z*axis.Z))*texelsPerRadian
-		if math.Abs(y) < smallTangent*x {
-			xs[channel] = x0 - smallAtan(y/x)*texelsPerRadian
-		} else { // near a pole
-			xs[channel] = x0 - math.Atan2(y, x)*texelsPerRadian
-		}
+		out := math.Sqrt(r.x*r.x + r.y*r.y)
+		r.leftward, r.upward = r.y/r.x, (z*level-out*axis.Z)/(out*level+z*axis.Z)
 	}
-	for channel, x := range &xs {
+	for channel := range rays {
+		r := &rays[channel]
+		r.leftward, r.upward = smallAtan(r.leftward), smallAtan(r.upward)
+	}
+	for channel := range rays {
+		r := &rays[channel]
+		if math.Abs(r.y) >= smallTangent*r.x { // near a pole
+			r.leftward = math.Atan2(r.y, r.x)
+		}
+		x := x0 - r.leftward*texelsPerRadian
 		if x < 0 {
 			x += gridWidth
 		} else if x >= gridWidth {
 			x -= gridWidth
 		}
-		volts[channel] = scene.at(x, ys[channel])
+		volts[channel] = scene.at(x, y0-r.upward*texelsPerRadian)
 	}
 }
 

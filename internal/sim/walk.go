@@ -9,36 +9,43 @@ import (
 // Walk is a World in which the rig is waved about in a panorama, for ever. Its
 // signals depend only on its options and the time. It is not safe for concurrent use.
 type Walk struct {
-	scene  *panorama
-	eye    eye
-	path   *path
-	rig    *rig
-	length time.Duration
+	options Options
+	scene   *panorama
+	trace   *trace // nil for drawn motion
+
+	eye  eye
+	path *path
+	rig  *rig
 }
 
 // New builds a walk, reading the files that the options name.
-func New(options Options) (*Walk, error) {
+func New(options Options) (w *Walk, err error) {
 	if err := options.check(); err != nil {
 		return nil, err
 	}
-	w := new(Walk)
-	hand := drawnHand(options.Seed)
+	w = &Walk{options: options}
 	if options.Motion != "" {
-		recorded, err := loadTrace(options.Motion)
-		if err != nil {
+		if w.trace, err = loadTrace(options.Motion); err != nil {
 			return nil, err
 		}
-		hand, w.length = recorded.rates, recorded.length
 	}
 	scene, err := options.radiance()
 	if err != nil {
 		return nil, err
 	}
 	w.scene = newPanorama(scene)
-	w.path = newPath(options.Seed, hand)
-	w.rig = newRig(options.Seed, options.filled(options.Seed), w.scene.meanVolts)
-	w.eye = newEye(&w.rig.Centre)
-	return w, nil
+	return w.twin(), nil
+}
+
+// twin returns the same walk from its start, sharing only what never changes.
+func (w *Walk) twin() *Walk {
+	seed := w.options.Seed
+	hand := drawnHand(seed)
+	if w.trace != nil {
+		hand = w.trace.rates
+	}
+	rig := newRig(seed, w.options.filled(seed), w.scene.meanVolts)
+	return &Walk{options: w.options, scene: w.scene, trace: w.trace, eye: newEye(&rig.Centre), path: newPath(seed, hand), rig: rig}
 }
 
 func (o Options) radiance() (*radiance, error) {
@@ -65,4 +72,9 @@ func (w *Walk) Rates(t time.Duration) gyro.Rates { return w.path.at(t).rates }
 func (w *Walk) Truth() Truth { return w.rig.Truth }
 
 // MotionLength is the length of the motion file, and zero for drawn motion.
-func (w *Walk) MotionLength() time.Duration { return w.length }
+func (w *Walk) MotionLength() time.Duration {
+	if w.trace == nil {
+		return 0
+	}
+	return w.trace.length
+}

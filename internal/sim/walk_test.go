@@ -214,7 +214,7 @@ func TestAMotionFileIsFollowedLevelledAndNeverRunsOut(t *testing.T) {
 	}
 	w := mustWalk(t, Options{Motion: writeFile(t, "motion.csv", text)})
 	within(t, "length", w.MotionLength().Seconds(), 1.999, 2.001)
-	within(t, "yaw between rows", w.Rates(301*time.Millisecond)[gyro.Yaw]-50*math.Sin(5*0.301), -0.01, 0.01)
+	within(t, "yaw between rows", w.Rates(301 * time.Millisecond)[gyro.Yaw]-50*math.Sin(5*0.301), -0.01, 0.01)
 	for at := time.Second; at < 10*time.Second; at += time.Millisecond {
 		within(t, "step in yaw", w.Rates(at + time.Millisecond)[gyro.Yaw]-w.Rates(at)[gyro.Yaw], -0.26, 0.26)
 	}
