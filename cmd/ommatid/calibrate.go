@@ -57,6 +57,9 @@ type stillCmd struct {
 }
 
 func (c *stillCmd) Run(ctx context.Context) error {
+	if c.Duration < 6*time.Second {
+		return errors.New("--duration must be at least 6s")
+	}
 	c.gyroOnly = true
 	return c.run(ctx, func(run *calibrationRun) error {
 		if run.session == nil {
@@ -79,6 +82,9 @@ type walkCmd struct {
 }
 
 func (c *walkCmd) Run(ctx context.Context) error {
+	if c.Duration < 15*time.Second {
+		return errors.New("--duration must be at least 15s")
+	}
 	var mounting *gyro.Mounting
 	if c.Mounting != "" {
 		stated, err := wired.ParseMounting(c.Mounting)
