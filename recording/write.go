@@ -38,6 +38,9 @@ func Write(path string, source FrameSource) error {
 
 // CheckOutput says why Write would refuse a path, before any work is done for it.
 func CheckOutput(path string) error {
+	if _, err := os.Stat(path); err == nil && segment.IsNumbered(path) {
+		return fmt.Errorf("cannot write %s: it is a segment of a recording, and a recording is never overwritten", path)
+	}
 	if table.Writable(path) || segment.IsSegment(path) {
 		return nil
 	}

@@ -68,6 +68,7 @@ type Recorder struct {
 	// Tests replace these.
 	wallClock   func() time.Time
 	segmentSpan time.Duration
+	maxBacklog  int
 
 	// These belong to Run.
 	active  *take
@@ -97,6 +98,7 @@ func New(options Options) *Recorder {
 
 		wallClock:   func() time.Time { return time.Now().Round(0) },
 		segmentSpan: segment.Span,
+		maxBacklog:  maxBacklogFrames,
 	}
 }
 

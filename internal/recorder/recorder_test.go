@@ -61,7 +61,7 @@ func newBench(t *testing.T, dir string, ringFrames int) *bench {
 	})
 	boot := time.Now()
 	b.wallClock = func() time.Time { return bootDate.Add(time.Since(boot) + time.Duration(b.wallShift.Load())) }
-	b.segmentSpan = 20 * time.Second
+	b.segmentSpan, b.maxBacklog = 2*time.Second, 4000
 	go func() { b.done <- b.Run() }()
 	return b
 }
@@ -145,15 +145,15 @@ func (b *bench) expect(runs ...[2]uint64) saved {
 }
 
 func TestRecordsFromTheFirstFrameToTheLast(t *testing.T) {
-	b := newBench(t, filepath.Join(t.TempDir(), "new", "walks"), 50_000)
+	b := newBench(t, filepath.Join(t.TempDir(), "new", "walks"), 5000)
 	b.must(b.Start("", time.Time{}))
-	b.feed(45_123)
+	b.feed(4567)
 	b.must(b.end())
-	b.expect([2]uint64{0, 45_122})
+	b.expect([2]uint64{0, 4566})
 	if files, _ := segment.List(b.disk.path(b.Status().Name)); len(files) != 3 {
-		t.Errorf("45 s make %d segments of 20 s", len(files))
+		t.Errorf("4.6 s make %d segments of 2 s", len(files))
 	}
-	if s := b.Status(); s.State != Idle || s.Frames != 45_123 || s.Lost != 0 || !errors.Is(b.Start("", time.Time{}), ErrEnded) {
+	if s := b.Status(); s.State != Idle || s.Frames != 4567 || s.Lost != 0 || !errors.Is(b.Start("", time.Time{}), ErrEnded) {
 		t.Errorf("after shutdown: %+v", s)
 	}
 }
@@ -272,26 +272,26 @@ func TestADiskThatSoonReturnsLosesNothing(t *testing.T) {
 	b.feed(1000)
 	b.awaitFrames(1000)
 	bringBack := b.takeAway()
-	b.feed(5000)
+	b.feed(2000)
 	b.must(b.Mark("meanwhile"))
 	bringBack()
 	b.awaitState(Recording)
 	b.must(b.end())
 
-	events := b.expect([2]uint64{0, 6299}).Events()
+	events := b.expect([2]uint64{0, 3299}).Events()
 	if len(events) != 2 || events[0].Kind != segment.DiskError || events[1].Text != "meanwhile" {
 		t.Errorf("events: %+v", events)
 	}
 }
 
 func TestALongOutageLeavesOneExactGap(t *testing.T) {
-	b := newBench(t, filepath.Join(t.TempDir(), "walks"), 100_000)
+	b := newBench(t, filepath.Join(t.TempDir(), "walks"), 10_000)
 	b.must(b.Start("", time.Time{}))
 	b.feed(1000)
 	b.awaitFrames(1000)
 	bringBack := b.takeAway()
-	kept := b.Status().Frames + maxBacklogFrames
-	b.feed(70_000)
+	kept := b.Status().Frames + uint64(b.maxBacklog)
+	b.feed(6000)
 	b.await("losses", func(s Status) bool { return s.Lost+250 >= b.seq-kept })
 	bringBack()
 	b.await("the disk", func(s Status) bool { return s.State != Stopped })

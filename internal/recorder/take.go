@@ -96,10 +96,10 @@ func (t *take) add(f *daq.Frame) {
 		t.save() // so that the folder appears at once
 	}
 	f.Trigger -= t.origin
-	if t.backlogFrames >= maxBacklogFrames || !t.batch.Fits(f) {
+	if t.backlogFrames >= t.recorder.maxBacklog || !t.batch.Fits(f) {
 		t.flush()
 	}
-	lost, full := f.Seq-t.next, t.backlogFrames >= maxBacklogFrames
+	lost, full := f.Seq-t.next, t.backlogFrames >= t.recorder.maxBacklog
 	if full {
 		lost++
 	} else {

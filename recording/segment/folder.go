@@ -21,6 +21,14 @@ type File struct {
 // IsSegment reports whether a file is named as a segment is.
 func IsSegment(path string) bool { return strings.EqualFold(filepath.Ext(path), Extension) }
 
+// IsNumbered reports whether a file has one of the names that Name gives.
+func IsNumbered(path string) bool { return filepath.Base(path) == Name(numberOf(path)) }
+
+func numberOf(path string) int {
+	number, _ := strconv.Atoi(strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))) // 0 for any other name
+	return number
+}
+
 // List returns the segments in a folder, in order.
 func List(dir string) ([]File, error) {
 	entries, err := os.ReadDir(dir)
@@ -34,8 +42,7 @@ func List(dir string) ([]File, error) {
 		if err != nil {
 			return nil, err
 		}
-		number, _ := strconv.Atoi(strings.TrimSuffix(name, filepath.Ext(name)))
-		files = append(files, File{Path: path, Bytes: info.Size(), Number: number})
+		files = append(files, File{Path: path, Bytes: info.Size(), Number: numberOf(name)})
 	}
 	slices.SortStableFunc(files, func(a, b File) int { return cmp.Compare(a.Number, b.Number) })
 	return files, err
