@@ -77,7 +77,6 @@ const (
 	Sky
 	Black
 	Grey
-	White
 )
 
 // Map is a heat map over cells of any widths, on linear axes.

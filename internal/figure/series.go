@@ -120,9 +120,6 @@ func (s *Series) drawPoints(c draw.Canvas, points []vg.Point) {
 // drawKey draws the series' sample for a legend, rightward from a point.
 func (s *Series) drawKey(c draw.Canvas, left vg.Point) {
 	line := [][]vg.Point{{left, left.Add(vg.Point{X: keyWidth})}}
-	if s.Colour == White {
-		stroke(c, draw.LineStyle{Color: Grey.rgb(), Width: 7}, line)
-	}
 	if s.Style != Points {
 		stroke(c, s.lineStyle(), line)
 	}

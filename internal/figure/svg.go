@@ -30,7 +30,7 @@ var (
 )
 
 func (c Colour) rgb() color.NRGBA {
-	hex := [...]uint32{0x0072b2, 0xd55e00, 0x009e73, 0xe69f00, 0xcc79a7, 0x56b4e9, 0x222222, 0x999999, 0xffffff}[c]
+	hex := [...]uint32{0x0072b2, 0xd55e00, 0x009e73, 0xe69f00, 0xcc79a7, 0x56b4e9, 0x222222, 0x999999}[c]
 	return color.NRGBA{R: uint8(hex >> 16), G: uint8(hex >> 8), B: uint8(hex), A: 0xff}
 }
 

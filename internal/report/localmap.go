@@ -15,25 +15,22 @@ const (
 	boxShare, lineDPS      = 0.9, 70
 	slicePerS, slicePerDeg = 21, 0.13
 	// shownShare of each derivative's distribution lies within a figure's axes.
-	shownShare = 0.995
-	// A cell is masked if it has fewer samples than this, or none in some quarter.
+	shownShare = 0.99
+	// A cell is masked if it has fewer samples than this, or all of them in one quarter.
 	minCellCount = 100
 )
 
 // meanDPS returns a weighted mean yaw rate over some cells, or NaN if one is sparse.
 func (m *mapStats) meanDPS(p part, weights map[int]float64) (dps float64) {
 	for i, weight := range weights {
-		var all, count, sum float64
+		var all, most, count, sum float64
 		for q := range quarters {
 			cell := m.cells[q][i]
-			if all += cell.Count; cell.Count == 0 {
-				return math.NaN()
-			}
-			if p.has(q) {
+			if all, most = all+cell.Count, max(most, cell.Count); p.has(q) {
 				count, sum = count+cell.Count, sum+cell.SumDPS
 			}
 		}
-		if all < minCellCount {
+		if all < minCellCount || most == all {
 			return math.NaN()
 		}
 		dps += weight * sum / count
@@ -99,12 +96,12 @@ func mapFigure(m *mapStats, space, time *marginal) figure.Figure {
 	x, y := box(m.of(whole), boxShare)
 	return figure.Figure{
 		Name: "fig4-map",
-		Caption: fmt.Sprintf("Fig. 4 of Sinha et al. Contours are %g deg/s apart. Blank cells have under %d samples, or none in one of the quarters.",
+		Caption: fmt.Sprintf("Fig. 4 of Sinha et al. Contours are %g deg/s apart. Blank cells have under %d samples, or all of them in one quarter.",
 			step, minCellCount),
 		Panels: []figure.Panel{{
 			Title: "Mean yaw rate", X: figure.Axis{Label: rightLabel}, Y: figure.Axis{Label: changeLabel}, Map: heat,
 			Series: []figure.Series{
-				{Name: fmt.Sprintf("%g%% of the data", 100*boxShare), X: []float64{-x, x, x, -x, -x}, Y: []float64{-y, -y, y, y, -y}, Colour: figure.White},
+				{Name: fmt.Sprintf("%g%% of the data", 100*boxShare), X: []float64{-x, x, x, -x, -x}, Y: []float64{-y, -y, y, y, -y}, Colour: figure.Black, Style: figure.Dashed},
 				{
 					Name: fmt.Sprintf("gradient model at %d deg/s", lineDPS), Colour: figure.Black,
 					X: []float64{xEdges[0], -xEdges[0]}, Y: []float64{-lineDPS * xEdges[0], lineDPS * xEdges[0]},

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"fmt"
 	"math"
 	"math/rand/v2"
 
@@ -88,6 +87,6 @@ func (p *photons) section(recorded *smoothing, sum *summary) figure.Section {
 			p.survey.sample() + ". The paper says that the best tau is longer with photon noise, and expects the correlator's range to depend on it."},
 		Table: append(conditionTable(label, results, name),
 			[]string{"as recorded", number(tauMs.value).String(), number(skill.value).String(), number(crossover.value).String()}),
-		Figures: []figure.Figure{{Name: "photons", Caption: fmt.Sprintf("By photon flux. Crossovers are at a tau of %d ms.", crossoverTauMs), Panels: panels}},
+		Figures: []figure.Figure{{Name: "photons", Caption: "By photon flux. " + conditionsCaption(), Panels: panels}},
 	}
 }

@@ -96,6 +96,6 @@ func (s *smoothing) contrastSection(sum *summary) figure.Section {
 		Paragraphs: []string{"The same sweep, with the frames sorted into classes by the contrast across the eye, and a map for each class. " +
 			"A crossover that stays put means that a fixed noise sets it. One that rises with contrast means that the scene itself is the noise."},
 		Table:   conditionTable(label, results, name),
-		Figures: []figure.Figure{{Name: "contrast", Caption: fmt.Sprintf("By contrast. Crossovers are at a tau of %d ms.", crossoverTauMs), Panels: panels}},
+		Figures: []figure.Figure{{Name: "contrast", Caption: "By contrast. " + conditionsCaption(), Panels: panels}},
 	}
 }

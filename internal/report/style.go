@@ -24,7 +24,7 @@ func level(name string, y float64, xs []float64) figure.Series {
 
 // curve returns a series of measured points, joined.
 func curve(name string, colour int, xs []float64, y func(i int) measured) figure.Series {
-	series := figure.Series{Name: name, Style: figure.LinePoints, Colour: figure.Colour(colour) % figure.White}
+	series := figure.Series{Name: name, Style: figure.LinePoints, Colour: figure.Colour(colour) % figure.Grey}
 	for i, x := range xs {
 		m := y(i)
 		series.AddSD(x, m.value, m.sd)

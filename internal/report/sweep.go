@@ -1,6 +1,7 @@
 package report
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
@@ -114,6 +115,10 @@ func (c conditions) summarise(name func(value float64) string) (results []condit
 		return figure.Panel{Title: title, X: c.axis, Y: figure.Axis{Label: label}, Series: []figure.Series{series}}
 	}
 	return results, []figure.Panel{skill, panel("Best tau", bestTauLabel, taus), panel("Correlator to gradient", crossoverLabel, crossovers)}
+}
+
+func conditionsCaption() string {
+	return fmt.Sprintf("The sweep ends at %g and %g ms. Crossovers are at a tau of %d ms.", tausMs[0], tausMs[len(tausMs)-1], crossoverTauMs)
 }
 
 // conditionTable lays out results under a heading for what differs between them.
