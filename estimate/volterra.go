@@ -1,8 +1,6 @@
 package estimate
 
 import (
-	"math"
-
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/ommatid/ommatid/photodiode"
@@ -40,18 +38,12 @@ const (
 	ThreePointTerms      = SecondNeighbourTerms + lagPairs*lags
 )
 
-// halfSaturation is the log contrast that takes a voltage halfway to its limit.
-// A polynomial in unbounded contrast would be fitted to the sun and little else.
-const halfSaturation = 0.3
-
-// VolterraSeries computes the terms of the expansion. A site is a row of three
-// receptors: the mean of its two left neighbours, its centre, and the mean of
-// its two right ones. Every term changes sign in a mirror, as yaw does.
-//
-// The zero value is ready for use.
+// VolterraSeries computes the terms of the expansion. Every term changes sign
+// in a mirror, as yaw does. The zero value is ready for use.
 type VolterraSeries struct {
-	past  logHistory
+	past  voltageHistory
 	valid photodiode.Set
+	rows  [lags]siteRows
 	terms [ThreePointTerms]float64
 }
 
@@ -64,78 +56,45 @@ func (s *VolterraSeries) Observe(f *Features) {
 // Terms returns the newest frame's terms, averaged over the valid sites, unless
 // too few have a history. The result is reused by the next call.
 func (s *VolterraSeries) Terms() (terms []float64, ok bool) {
-	var voltages [lags][photodiode.Pixels]float64
-	unusable, ok := s.past.at(volterraLagsS[:], voltages[:])
-	if !ok || s.valid.Count() < minSites {
+	unusable, ok := s.past.at(volterraLagsS[:], s.rows[:])
+	if !ok {
 		return nil, false
 	}
-	for lag := range voltages {
-		transduce(&voltages[lag], unusable)
+	sites := photodiode.SiteCount
+	for site, pixels := range &sitePixels {
+		if !s.valid.Has(site) || pixels&unusable != 0 {
+			sites--
+			for lag := range s.rows {
+				s.rows[lag][site] = siteRow{}
+			}
+		}
 	}
-	var rows siteRows
-	if rows.fill(&voltages, s.valid, unusable); rows.sites < minSites {
+	if sites < minSites {
 		return nil, false
 	}
-	rows.correlate(&s.terms)
-	floats.Scale(1/float64(rows.sites), s.terms[:])
+	s.correlate()
+	floats.Scale(1/float64(sites), s.terms[:])
 	return s.terms[:], true
 }
 
-// transduce turns log light into voltage: contrast against the whole eye's mean, saturating.
-func transduce(log *[photodiode.Pixels]float64, unusable photodiode.Set) {
-	var sum float64
-	for i, x := range log {
-		if !unusable.Has(i) {
-			sum += x
-		}
-	}
-	mean := sum / float64(photodiode.Pixels-unusable.Count())
-	for i, x := range log {
-		log[i] = (x - mean) / (halfSaturation + math.Abs(x-mean))
-	}
-}
-
-// siteRows holds the three voltages of each usable site, at each lag.
-type siteRows struct {
-	sites               int
-	left, centre, right [lags][photodiode.SiteCount]float64
-}
-
-func (r *siteRows) fill(voltages *[lags][photodiode.Pixels]float64, valid, unusable photodiode.Set) {
-	for s := range photodiode.Sites {
-		if !valid.Has(s) || sitePixels[s]&unusable != 0 {
-			continue
-		}
-		site, i := &photodiode.Sites[s], r.sites
-		n := &site.Neighbours
-		for lag := range lags {
-			v := &voltages[lag]
-			r.left[lag][i] = (v[n[photodiode.UpperLeft]] + v[n[photodiode.LowerLeft]]) / 2
-			r.centre[lag][i] = v[site.Pixel]
-			r.right[lag][i] = (v[n[photodiode.UpperRight]] + v[n[photodiode.LowerRight]]) / 2
-		}
-		r.sites++
-	}
-}
-
 // correlate sums each term over the sites.
-func (r *siteRows) correlate(terms *[ThreePointTerms]float64) {
-	pair := 0
+func (s *VolterraSeries) correlate() {
+	rows, pair := &s.rows, 0
 	for a := range lags {
 		for b := a + 1; b < lags; b++ {
 			var first, second, third0, third1, third2, third3 float64
-			for i := range photodiode.SiteCount { // rows beyond the last site are zero
-				leftA, leftB, rightA, rightB := r.left[a][i], r.left[b][i], r.right[a][i], r.right[b][i]
-				first += r.centre[b][i]*(rightA-leftA) - r.centre[a][i]*(rightB-leftB)
-				across := leftB*rightA - rightB*leftA
+			for site := range photodiode.SiteCount {
+				late, early := &rows[a][site], &rows[b][site]
+				first += early.centre*(late.right-late.left) - late.centre*(early.right-early.left)
+				across := early.left*late.right - early.right*late.left
 				second += across
-				third0 += across * r.centre[0][i]
-				third1 += across * r.centre[1][i]
-				third2 += across * r.centre[2][i]
-				third3 += across * r.centre[3][i]
+				third0 += across * rows[0][site].centre
+				third1 += across * rows[1][site].centre
+				third2 += across * rows[2][site].centre
+				third3 += across * rows[3][site].centre
 			}
-			terms[pair], terms[FirstNeighbourTerms+pair] = first, second
-			*(*[lags]float64)(terms[SecondNeighbourTerms+pair*lags:]) = [lags]float64{third0, third1, third2, third3}
+			s.terms[pair], s.terms[FirstNeighbourTerms+pair] = first, second
+			*(*[lags]float64)(s.terms[SecondNeighbourTerms+pair*lags:]) = [lags]float64{third0, third1, third2, third3}
 			pair++
 		}
 	}
