@@ -84,6 +84,9 @@ func TestCalibrateWalkLeavesNothingToCorrect(t *testing.T) {
 	if math.Abs(after.LagMs) > 0.5 || !slices.IsSorted(after.Channel) || slices.Max(after.Gain) > 1.003 || slices.Min(after.Gain) < 0.997 {
 		t.Errorf("after: %+v", after)
 	}
+	if message := clitest.Refused(t, "calibrate", "walk", in("corrected.csv"), "--out", in("first.json")); !strings.Contains(message, "applied already") {
+		t.Error(message)
+	}
 }
 
 func TestCalibrateStillOnRecordedHands(t *testing.T) {

@@ -42,6 +42,11 @@ type rigOrInputFlags struct {
 	inputFlags
 }
 
+// Help is shown by --help.
+func (*rigOrInputFlags) Help() string {
+	return "Give a recording or table, or --config to measure a real rig, or --demo. The result is added to the file that --out names."
+}
+
 // calibrationRun is a procedure's frames, from a session or else an input, and the file that it adds to.
 type calibrationRun struct {
 	session   *calibrate.Session
@@ -121,7 +126,7 @@ func (f *procedureFlags) openSession(cfg *config.Config) (*calibrate.Session, er
 	if !f.Demo {
 		return calibrate.Open(cfg, calibrate.NewTerminal(os.Stdin, os.Stderr))
 	}
-	walk, err := sim.New(f.Simulation)
+	walk, err := newWalk(f.Simulation)
 	if err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"time"
 
 	"github.com/ommatid/ommatid/daq"
@@ -32,10 +33,10 @@ func (c *simulateCmd) Run(ctx context.Context) error {
 	if c.Duration != nil && (c.Duration.Seconds()*c.Rate < 2 || *c.Duration > maxSimulatedDuration) {
 		return fmt.Errorf("--duration is %v, and must be from two frames to %v", *c.Duration, maxSimulatedDuration)
 	}
-	if err := outfile.Guard(c.Out, c.Scene, c.Motion); err != nil {
+	if err := cmp.Or(outfile.Guard(c.Out, c.Scene, c.Motion), recording.CheckOutput(c.Out)); err != nil {
 		return err
 	}
-	walk, err := sim.New(c.Options)
+	walk, err := newWalk(c.Options)
 	if err != nil {
 		return err
 	}
@@ -48,6 +49,18 @@ func (c *simulateCmd) Run(ctx context.Context) error {
 	}
 	fmt.Printf("Wrote %v of simulated walk at %g Hz to %s\n", duration.Round(time.Millisecond), c.Rate, c.Out)
 	return nil
+}
+
+// newWalk builds a walk, and says on standard error what it skipped as damaged.
+func newWalk(options sim.Options) (*sim.Walk, error) {
+	walk, err := sim.New(options)
+	if err != nil {
+		return nil, err
+	}
+	for _, line := range walk.Damage() {
+		fmt.Fprintln(os.Stderr, "ommatid: warning:", line)
+	}
+	return walk, nil
 }
 
 // interruptible is a source that ends with its context.

@@ -75,7 +75,8 @@ func (s *Session) arrange(ctx context.Context, instruction string, stimulus sim.
 
 // capture returns the rig's next frames as a source.
 func (s *Session) capture(duration time.Duration) *capture {
-	for start := s.sampler.Next().Trigger; s.sampler.Next().Trigger-start < settling; {
+	for settled := s.clock.Now() + settling; s.clock.Now() < settled; {
+		s.sampler.Next()
 	}
 	return &capture{session: s, layout: s.rig.Layout(), duration: duration, start: s.clock.Now()}
 }

@@ -37,6 +37,8 @@ const (
 	maxShakeDPS = 2.0
 	// maxBiasDPS is above any data sheet's zero-rate error.
 	maxBiasDPS = 25.0
+	// minTurnDPS is the least steady reading that could account for a changing view.
+	minTurnDPS = 2.0
 )
 
 // restingAxis watches one gyro channel.
@@ -74,9 +76,6 @@ func MeasureStill(ctx context.Context, source pipeline.Source) (*Still, error) {
 	if seconds := float64(frames) / layout.RateHz; seconds < minStillS {
 		return nil, fmt.Errorf("too short: %.1f s at rest, where %d s are needed", seconds, minStillS)
 	}
-	if view.drifting() {
-		return nil, errors.New("the rig moved: the gyro is steady, but the view keeps changing; stand it on something firm, or cap the lens if it is the scene that moves")
-	}
 	s := new(Still)
 	for axis := range gyro.Axis(gyro.Axes) {
 		if s.AllanDPS[axis] = []float64{}; !layout.Channels[daq.FirstGyro+axis].Absent {
@@ -84,6 +83,9 @@ func MeasureStill(ctx context.Context, source pipeline.Source) (*Still, error) {
 				return nil, err
 			}
 		}
+	}
+	if floats.Norm(s.BiasDPS[:], 2) > minTurnDPS && view.drifting() {
+		return nil, errors.New("the rig moved: the gyro reads a steady turn, and the view keeps changing; stand it on something firm, or cap the lens if it is the scene that moves")
 	}
 	return s, nil
 }

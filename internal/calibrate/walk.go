@@ -2,7 +2,10 @@ package calibrate
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"math"
+	"slices"
 
 	"github.com/ommatid/ommatid/calibration"
 	"github.com/ommatid/ommatid/gyro"
@@ -30,6 +33,13 @@ func MeasureWalk(ctx context.Context, source pipeline.Source, mounting *gyro.Mou
 	if mounting != nil && result.Mounting != *mounting {
 		return nil, fmt.Errorf("cannot calibrate from this walk: the image does not move as the mounting %s says, but as %s does",
 			wired.MountingName(*mounting), wired.MountingName(result.Mounting))
+	}
+	// A table that ommatid wrote has been corrected already, and its result would undo the calibration.
+	matched := func(gains []float64, within float64) bool {
+		return !slices.ContainsFunc(gains, func(gain float64) bool { return math.Abs(gain-1) > within })
+	}
+	if slices.IsSorted(result.Channel) && matched(result.Gain, 0.005) && !matched(source.Calibration().Photodiodes.Gain, 0.02) {
+		return nil, errors.New("this walk seems to have had the calibration applied already; use the recording that it came from, or another --out")
 	}
 	return &Walk{*result}, nil
 }

@@ -39,7 +39,8 @@ type panorama struct {
 func newPanorama(scene *radiance) *panorama {
 	// The cubic B-spline that reads the grid adds a variance of 1/3 texel squared.
 	sd := func(width float64) float64 {
-		return math.Sqrt(math.Pow(photodiode.BlurDeg/texelDeg/width, 2) - 1.0/3)
+		texels := photodiode.BlurDeg / texelDeg / width
+		return math.Sqrt(texels*texels - 1.0/3)
 	}
 	for row := range scene {
 		blurAround(&scene[row], gaussian(min(sd(rowWidth(row)), gridWidth/10)))

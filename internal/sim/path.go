@@ -23,6 +23,8 @@ const (
 	parallaxDPS = 5.0
 	// swayReturnPerS pulls the rig back toward the middle of the scene.
 	swayReturnPerS = 1.0
+	// Parallax is at its full size once the rates, averaged over 1/vigourPerS, add up to wavingDPS.
+	vigourPerS, wavingDPS = 2.0, 30.0
 )
 
 // pose is where the rig is and how it turns.
@@ -60,10 +62,12 @@ type hand func(t time.Duration) gyro.Rates
 
 // path integrates a hand's motion as far as it is asked for.
 type path struct {
-	hand    hand
-	drift   *wander
-	poses   [history]pose
-	current int64 // the number of the newest pose
+	hand  hand
+	drift *wander
+	poses [history]pose
+	// vigourDPS is the rig's speed of late. A hand that does not turn it does not carry it about either.
+	vigourDPS float64
+	current   int64 // the number of the newest pose
 }
 
 func newPath(seed uint64, h hand) *path {
@@ -99,7 +103,8 @@ func (p *path) advance() {
 
 	drift := p.drift.next()
 	velocity := r3.Sub(r3.Scale(parallaxDPS*degree, r3.Vec{X: drift[0], Y: drift[1], Z: drift[2]}), r3.Scale(swayReturnPerS, last.sway))
-	next.sway = r3.Add(last.sway, r3.Scale(step.Seconds(), velocity))
+	p.vigourDPS += step.Seconds() * vigourPerS * (math.Abs(next.rates[0]) + math.Abs(next.rates[1]) + math.Abs(next.rates[2]) - p.vigourDPS)
+	next.sway = r3.Add(last.sway, r3.Scale(step.Seconds()*min(1, p.vigourDPS/wavingDPS), velocity))
 	p.poses[p.current%history] = last.toward(&next, 1)
 }
 

@@ -23,6 +23,7 @@ const (
 type trace struct {
 	axes   [gyro.Axes]interp.Predictor
 	length time.Duration
+	damage []string
 }
 
 // loadTrace reads the gyro's rates from a table or a recording. An absent axis stays still.
@@ -64,13 +65,10 @@ func readTrace(reader *recording.Reader) (*trace, error) {
 			}
 		}
 	}
-	if damage := reader.Damage(); len(damage) > 0 {
-		return nil, fmt.Errorf("the motion is damaged: %s", damage[0])
-	}
 	if max(len(rates[gyro.Yaw]), len(rates[gyro.Pitch]), len(rates[gyro.Roll])) < 3 {
 		return nil, errors.New("a motion file needs at least three rows of t_s, yaw_dps, pitch_dps and roll_dps")
 	}
-	t := &trace{length: last - first}
+	t := &trace{length: last - first, damage: reader.Damage()}
 	for axis := range t.axes {
 		t.axes[axis] = interp.Constant(0)
 		if len(rates[axis]) >= 3 {

@@ -78,3 +78,11 @@ func (w *Walk) MotionLength() time.Duration {
 	}
 	return w.trace.length
 }
+
+// Damage describes what was skipped in the motion file, in a sentence for each place.
+func (w *Walk) Damage() []string {
+	if w.trace == nil {
+		return nil
+	}
+	return w.trace.damage
+}

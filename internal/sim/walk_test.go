@@ -116,12 +116,13 @@ func TestTheOpticsBlurAGratingAsAGaussianDoes(t *testing.T) {
 		func(time.Duration) gyro.Rates { return gyro.Rates{gyro.Yaw: 30} })
 	var volts []float64
 	var s Signals
-	for ms := range time.Duration(1000) {
-		w.Sense(&s, ms*time.Millisecond)
+	for ms := range 1000 {
+		w.Sense(&s, time.Duration(ms)*time.Millisecond)
 		volts = append(volts, s.PhotodiodeVolts[photodiode.CentrePixel]-DarkVolts)
 	}
 	mean, sd := stat.PopMeanStdDev(volts, nil)
-	want := 0.5 * math.Exp(-2*math.Pow(math.Pi*photodiode.BlurDeg/periodDeg, 2))
+	const phase = 2 * math.Pi * photodiode.BlurDeg / periodDeg
+	want := 0.5 * math.Exp(-phase*phase/2)
 	within(t, "contrast", sd*math.Sqrt2/mean, 0.995*want, 1.005*want)
 
 	// Any grid artefact would show as a departure from a pure tone.
@@ -140,8 +141,8 @@ func TestNoiseFollowsThePhotonCount(t *testing.T) {
 	})
 	var traces [3][]float64
 	var s Signals
-	for ms := range time.Duration(5000) {
-		bench.Sense(&s, ms*time.Millisecond)
+	for ms := range 5000 {
+		bench.Sense(&s, time.Duration(ms)*time.Millisecond)
 		for i := range traces {
 			traces[i] = append(traces[i], s.PhotodiodeVolts[i]-DarkVolts)
 		}
@@ -221,6 +222,16 @@ func TestAMotionFileIsFollowedLevelledAndNeverRunsOut(t *testing.T) {
 	end := w.path.at(10 * time.Second)
 	_, _, up := end.axes()
 	within(t, "tilt after a steady roll", math.Acos(up.Z)/degree, 5, 20)
+}
+
+func TestARigAtRestSeesNoParallax(t *testing.T) {
+	w := mustWalk(t, Options{Motion: writeFile(t, "rest.csv", "t_s,yaw_dps,pitch_dps,roll_dps\ns,deg/s,deg/s,deg/s\n0,0,0,0\n0.01,0,0,0\n0.02,0,0,0\n")})
+	var first, later Signals
+	w.Sense(&first, 0)
+	w.Sense(&later, 5*time.Second)
+	for pixel := range photodiode.Pixels {
+		within(t, "change of log light", logLight(&later, pixel)-logLight(&first, pixel), -0.01, 0.01)
+	}
 }
 
 func TestBadOptionsAreRefused(t *testing.T) {
