@@ -1,8 +1,10 @@
 package rig
 
 import (
+	"bytes"
 	"math"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -147,4 +149,62 @@ func TestEveryExampleMeasuresTheWorld(t *testing.T) {
 			b.verify(f, 5*time.Microsecond)
 		}
 	})
+}
+
+func TestEmulatorsRunFasterThanRealBusesCould(t *testing.T) {
+	for name, rate := range map[string]string{"reference": "20000", "icm42688": "10000", "ads131m08": "16000"} {
+		cfg, err := config.Parse(bytes.Replace(example(t, name).Source, []byte("rate_hz = 1000"), []byte("rate_hz = "+rate), 1), ".")
+		if err != nil {
+			t.Fatal(err)
+		}
+		if _, err := Open(cfg); err == nil || !strings.Contains(err.Error(), "bus time") {
+			t.Errorf("%s at %s Hz on real buses: %v", name, rate, err)
+		}
+		b := newBench(t, cfg)
+		for range 500 {
+			f := b.sampler.Next()
+			if b.verify(f, 5*time.Microsecond); f.Bad != 0 || f.Loss != daq.NoLoss {
+				t.Fatalf("%s at %s Hz: frame %d has bad %x, loss %v", name, rate, f.Seq, f.Bad, f.Loss)
+			}
+		}
+	}
+}
+
+func TestChipsThatSampleTogetherSenseTheWorldOnce(t *testing.T) {
+	for _, name := range []string{"reference", "ad7606", "ads131m08"} {
+		b := newBench(t, example(t, name))
+		b.world.calls = 0
+		for range 100 {
+			b.sampler.Next()
+		}
+		if b.world.calls != 100 {
+			t.Errorf("%s: %d calls in 100 frames", name, b.world.calls)
+		}
+	}
+}
+
+// still is a world that costs nothing to sense.
+type still struct{}
+
+func (still) Sense(dst *sim.Signals, _ time.Duration) {
+	for i := range dst.PhotodiodeVolts {
+		dst.PhotodiodeVolts[i] = 1.2345
+	}
+}
+
+// BenchmarkScan times the drivers and their emulators together, with no waiting.
+func BenchmarkScan(b *testing.B) {
+	for _, name := range []string{"reference", "ads131m08", "mixed"} {
+		b.Run(name, func(b *testing.B) {
+			cfg := example(b, name)
+			r, err := Emulate(cfg, still{}, new(daq.VirtualClock))
+			if err != nil {
+				b.Fatal(err)
+			}
+			b.ReportAllocs()
+			for sampler := daq.NewSampler(r, cfg.Period()); b.Loop(); {
+				sampler.Next()
+			}
+		})
+	}
 }
