@@ -55,9 +55,11 @@ func NewScanner(w Wiring) *Scanner {
 // Scan implements Instrument.
 func (s *Scanner) Scan(f *Frame, due time.Duration) {
 	clock, trigger := s.wiring.Clock, s.wiring.Trigger
+	// The time is read before the edge, since a thread is likeliest to be preempted as a system call returns.
+	f.Trigger = clock.Now()
 	triggerFailed := trigger != nil && trigger.Raise() != nil
 	raised := clock.Now()
-	f.Trigger, f.Lateness = raised, raised-due
+	f.Lateness = f.Trigger - due
 	if s.wiring.ChipClock != nil {
 		f.Trigger = due
 	}

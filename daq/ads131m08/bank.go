@@ -57,11 +57,6 @@ func (b *Bank) Wait() (due time.Duration, ticks uint64) {
 		if b.within(1) {
 			break
 		}
-		skipped := (b.clock.Now() - b.line.at) / b.nominal
-		if skipped > 1 { // stop short, since the true period is not the nominal one
-			b.line.advance(uint64(skipped * 15 / 16))
-			ticks += uint64(skipped * 15 / 16)
-		}
 		b.loseStep()
 	}
 	b.settling = max(0, b.settling-1)
@@ -125,8 +120,8 @@ func (b *Bank) note(after, before time.Duration) {
 func (b *Bank) ready() bool { return b.drdy.Read() == gpio.Low }
 
 // within reports whether fewer than n samples have surely come since the frame's own.
-func (b *Bank) within(n time.Duration) bool {
-	return b.clock.Now() < b.line.at+n*b.nominal-b.margin
+func (b *Bank) within(n int) bool {
+	return b.clock.Now() < b.line.at+time.Duration(n)*b.nominal-b.margin
 }
 
 func (b *Bank) loseStep() {

@@ -42,7 +42,7 @@ func (c *ad7606b) configure() {
 	for i := range c.rangeV {
 		c.rangeV[i] = [4]float64{2.5, 5, 10, 10}[c.registers[0x03+i/2]>>(4*(i%2))&3]
 	}
-	c.length = [9]time.Duration{1, 3, 5, 10, 20, 41, 81, 162, 324}[min(c.registers[0x08]&0x0F, 8)] * time.Microsecond
+	c.length = microseconds([9]int{1, 3, 5, 10, 20, 41, 81, 162, 324}[min(c.registers[0x08]&0x0F, 8)])
 }
 
 func (c *ad7606b) checksummed() bool { return c.registers[0x21]&0x04 != 0 }

@@ -67,3 +67,5 @@ func (b *Board) quantise(counts float64, lowest, highest int32) int32 {
 	noise := float64(b.dither.Uint64()>>40) / (1 << 24)
 	return int32(min(max(math.Floor(counts+noise), float64(lowest)), float64(highest)))
 }
+
+func microseconds(n int) time.Duration { return time.Duration(n) * time.Microsecond }

@@ -79,7 +79,7 @@ func (c *icm42688) sample(now time.Duration) {
 	rateCode := min(max(registers[0x4F]&0x0F, 3), 6)
 	antiAliasHz := 43 * float64(max(c.banks[1][0x0C], 1))
 	delay := time.Duration(math.Sqrt2/(2*math.Pi*antiAliasHz)*float64(time.Second)) +
-		[4]time.Duration{200, 400, 800, 2100}[rateCode-3]*time.Microsecond
+		microseconds([4]int{200, 400, 800, 2100}[rateCode-3])
 	if !c.advance(now, 125*time.Microsecond<<(rateCode-3), delay) {
 		return
 	}

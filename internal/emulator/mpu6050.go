@@ -57,7 +57,7 @@ func (c *mpu6050) sample(now time.Duration) {
 	if filter == 0 {
 		period /= 8
 	}
-	if c.advance(now, period, [4]time.Duration{980, 1900, 2800, 4800}[filter]*time.Microsecond) {
+	if c.advance(now, period, microseconds([4]int{980, 1900, 2800, 4800}[filter])) {
 		c.store(c.board, c.registers[0x43:], [4]float64{131, 65.5, 32.8, 16.4}[c.registers[0x1B]>>3&3], -32768)
 	}
 }

@@ -15,9 +15,7 @@ import (
 	"periph.io/x/conn/v3/gpio/gpioreg"
 	"periph.io/x/conn/v3/i2c"
 	"periph.io/x/conn/v3/spi"
-	// GPIO goes through the kernel's character device on every board. periph's
-	// memory-mapped driver is left out: it takes a Pi 5 for a Pi 4.
-	_ "periph.io/x/host/v3/gpioioctl"
+	_ "periph.io/x/host/v3/gpioioctl" // the one GPIO driver: see OpenPin
 	"periph.io/x/host/v3/sysfs"
 
 	"github.com/ommatid/ommatid/config"
@@ -132,6 +130,8 @@ func (h *host) Close() error {
 }
 
 // OpenPin returns one of the machine's GPIO lines, by the name that gpioinfo shows.
+// It goes through the kernel's character device on every board. periph's
+// memory-mapped driver is left out, since it takes a Pi 5 for a Pi 4.
 func OpenPin(name string) (gpio.PinIO, error) {
 	if _, err := driverreg.Init(); err != nil {
 		return nil, err
