@@ -155,7 +155,7 @@ func (r *ranking) section(sum *summary) figure.Section {
 		Title: "The estimators, ranked",
 		Paragraphs: []string{
 			"Skill is the yaw rate's variance over the mean square error, so 1 means no information, and both gain and lag count against it. " +
-				"Each estimator is scored on the usable frames that it answers.",
+				"The local estimator sees one site, and the others the whole eye. Each is scored on the usable frames that it answers.",
 			fmt.Sprintf("The null control shifts the gyro by %v s. Against it no estimator should have a skill above 1, or an SNR much above 0. "+
 				"A local map that is also fitted to the shifted gyro has a skill of %v.", number(s.shiftS()), nullSkill),
 		},
