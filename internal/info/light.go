@@ -85,12 +85,12 @@ func (l *lightSurvey) add(s *daq.Sample, f *daq.Frame) {
 			}
 			c.origin, c.previous = v, v
 		}
+		offset, step := v-c.origin, v-c.previous
 		if v > l.highest[channel] {
 			l.highest[channel], l.resting[channel] = v, 0
-		} else if v == l.highest[channel] && v == c.previous {
+		} else if v == l.highest[channel] && step == 0 {
 			l.resting[channel]++
 		}
-		offset, step := v-c.origin, v-c.previous
 		c.sum, c.squares, c.steps, c.previous = c.sum+offset, c.squares+offset*offset, c.steps+step*step, v
 	}
 	l.seen |= ^s.Bad

@@ -14,7 +14,7 @@ import (
 const groupRows = 64 * blockRows
 
 type parquetEncoder struct {
-	writer  *parquet.Writer
+	writer  *parquet.GenericWriter[any]
 	columns []Column
 	values  [][]parquet.Value // for each processor
 	// The block that is being encoded, while the caller fills the next.
@@ -46,7 +46,7 @@ func newParquetEncoder(file io.Writer, columns []Column) encoder {
 		group.fields = append(group.fields, sorted[slices.IndexFunc(sorted, func(f parquet.Field) bool { return f.Name() == column.Name })])
 	}
 	return &parquetEncoder{
-		writer:  parquet.NewWriter(file, parquet.NewSchema("frames", group), parquet.PageBufferSize(64<<10), parquet.WriteBufferSize(0)),
+		writer:  parquet.NewGenericWriter[any](file, parquet.NewSchema("frames", group), parquet.PageBufferSize(64<<10), parquet.WriteBufferSize(0)),
 		columns: columns,
 		values:  make([][]parquet.Value, runtime.GOMAXPROCS(0)),
 	}

@@ -8,6 +8,7 @@ import (
 	"io"
 	"math"
 	"os"
+	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -72,7 +73,7 @@ func (r *Reader) start(options Options) error {
 		r.rows = append(r.rows, rows...)
 	}
 	if len(r.rows) == 0 {
-		return errors.New("the table has a header and no rows")
+		return errors.New(strings.Join(append([]string{"the table has a header and no rows that can be read"}, r.skipped.Lines()...), "\n"))
 	}
 
 	r.timeline.rateHz = options.RateHz
