@@ -27,10 +27,7 @@ func (d *disk) path(elem ...string) string { return filepath.Join(append([]strin
 
 // prepare makes sure that the folder exists, on the right disk, with room to start a segment.
 func (d *disk) prepare() error {
-	if err := d.checkMount(); err != nil {
-		return err
-	}
-	if err := d.hasRoom(2 * reserveBytes); err != nil {
+	if err := d.check(2 * reserveBytes); err != nil {
 		return err
 	}
 	return os.MkdirAll(d.dir, 0o777)
@@ -46,21 +43,6 @@ func (d *disk) probe() error {
 		return fmt.Errorf("cannot record in %s: %w", d.dir, errors.Unwrap(err))
 	}
 	return os.Remove(trial)
-}
-
-// checkMount refuses the bare folder that is left where a data disk was, or should be.
-func (d *disk) checkMount() error {
-	mount, onRoot, err := mountOf(d.dir)
-	switch {
-	case err != nil:
-		return err
-	case d.requireMount && onRoot:
-		return fmt.Errorf("no disk is mounted for %s, and require_mount is set", d.dir)
-	case len(mount) < len(d.mount):
-		return fmt.Errorf("the disk at %s has vanished", d.mount)
-	}
-	d.mount = mount
-	return nil
 }
 
 // mountOf returns the mount point above a path, and whether that is on the root file system.
@@ -108,15 +90,23 @@ func Inspect(dir string) (free uint64, onRoot bool, err error) {
 	return free, onRoot, err
 }
 
+// free returns the room on the disk. It refuses the bare folder that is left where a data disk was, or should be.
 func (d *disk) free() (uint64, error) {
-	path, err := nearestExisting(d.dir)
-	if err != nil {
+	mount, onRoot, err := mountOf(d.dir)
+	switch {
+	case err != nil:
 		return 0, err
+	case d.requireMount && onRoot:
+		return 0, fmt.Errorf("no disk is mounted for %s, and require_mount is set", d.dir)
+	case len(mount) < len(d.mount):
+		return 0, fmt.Errorf("the disk at %s has vanished", d.mount)
 	}
-	return freeBytes(path)
+	d.mount = mount
+	return freeBytes(mount)
 }
 
-func (d *disk) hasRoom(bytes uint64) error {
+// check says why the disk cannot take so many bytes.
+func (d *disk) check(bytes uint64) error {
 	free, err := d.free()
 	if err == nil && free < bytes {
 		return fmt.Errorf("the disk of %s is full", d.dir)

@@ -111,12 +111,9 @@ func (r *Recorder) measureSpace() {
 	if r.options.Dir == "" || time.Since(r.space.at) < time.Second {
 		return
 	}
-	measured := space{at: time.Now(), err: r.disk.checkMount()}
-	if measured.err == nil {
-		measured.free, measured.err = r.disk.free()
-	}
+	free, err := r.disk.free()
 	r.mu.Lock()
-	r.space = measured
+	r.space = space{time.Now(), free, err}
 	r.mu.Unlock()
 
 	status := r.Status()

@@ -14,11 +14,8 @@ import (
 	"github.com/ommatid/ommatid/recording/segment"
 )
 
-const (
-	// maxBacklogFrames is how many are kept for a disk that has failed to come back: a minute at 1 kHz.
-	maxBacklogFrames = 60_000
-	retryPeriod      = 500 * time.Millisecond
-)
+// maxBacklogFrames is how many are kept while a failed disk may yet come back: a minute at 1 kHz.
+const maxBacklogFrames = 60_000
 
 // take is one recording in progress. It keeps each batch until it is synced,
 // so a disk that fails and soon returns loses nothing.
@@ -134,113 +131,12 @@ func (t *take) flush() {
 	t.save()
 }
 
-func (t *take) save() {
-	if t.file == nil && time.Now().Before(t.retry) {
-		return
-	}
-	err := t.writeBacklog()
-	if err != nil {
-		_ = t.closeFile() // the first error is the one to tell
-		t.retry = time.Now().Add(retryPeriod)
-	}
-	t.setFailure(err)
-}
-
-func (t *take) setFailure(err error) {
-	switch failed := t.snapshot().failure != nil; {
-	case err != nil && !failed:
-		t.log.Error("recording has stopped, and will resume when the disk is back", zap.Error(err))
-		if t.segments > 0 {
-			seq, trigger := t.recorder.now()
-			t.note(recording.Event{Kind: segment.DiskError, Seq: seq, Trigger: trigger, Text: err.Error()})
-		}
-	case err == nil && failed:
-		t.log.Info("recording has resumed", zap.String("segment", t.file.path))
-	}
-	t.update(func(y *tally) { y.failure = err })
-}
-
-func (t *take) writeBacklog() error {
-	for {
-		if t.file == nil {
-			if err := t.openFile(); err != nil {
-				return err
-			}
-		}
-		if err := t.release(); err != nil || t.file.unsynced == len(t.backlog) {
-			return err
-		}
-		if t.file.covered >= t.recorder.segmentSpan {
-			if err := t.closeFile(); err != nil {
-				return err
-			}
-			continue
-		}
-		if err := t.recorder.disk.hasRoom(reserveBytes); err != nil {
-			return err
-		}
-		batch, before := t.backlog[t.file.unsynced], t.file.size
-		if err := t.file.write(batch); err != nil {
-			return err
-		}
-		t.update(func(y *tally) { y.written, y.bytes = y.written+uint64(len(batch.Frames)), y.bytes+t.file.size-before })
-	}
-}
-
-// release forgets the batches that have been synced, and returns the file's error if it has one.
-func (t *take) release() error {
-	synced, err := t.file.takeSynced()
-	for _, batch := range t.backlog[:synced] {
-		t.backlogFrames -= len(batch.Frames)
-	}
-	t.backlog = slices.Delete(t.backlog, 0, synced)
-	return err
-}
-
-// synced is called, on the file's goroutine, with the trigger time of its newest frame on disk.
-func (t *take) synced(trigger time.Duration) {
-	trigger += t.origin
-	at := time.Now().Add(-t.age(trigger))
-	t.update(func(y *tally) { y.syncedTrigger, y.syncedAt = trigger, at })
-}
-
-func (t *take) openFile() (err error) {
-	disk := t.recorder.disk
-	if err := disk.prepare(); err != nil {
-		return err
-	}
-	if t.folder == "" {
-		if t.folder, err = disk.newFolder(t.header.Start, t.label); err != nil {
-			return err
-		}
-		t.update(func(y *tally) { y.name = t.folder })
-		t.log.Info("recording", zap.String("folder", disk.path(t.folder)))
-	}
-	if t.file, err = createSegment(disk.path(t.folder, segment.Name(t.segments+1)), t.header, t.synced); err == nil {
-		t.segments++
-	}
-	return err
-}
-
-// closeFile ends the segment. What it could not sync stays in the backlog, for the next.
-func (t *take) closeFile() error {
-	if t.file == nil {
-		return nil
-	}
-	err := cmp.Or(t.file.close(), t.release())
-	for _, batch := range t.backlog[:t.file.unsynced] {
-		t.update(func(y *tally) { y.written -= uint64(len(batch.Frames)) })
-	}
-	t.file = nil
-	return err
-}
-
 // finish ends the recording before frame seq.
 func (t *take) finish(seq uint64, trigger time.Duration) {
 	t.batch.SkipTo(seq, trigger-t.origin, daq.Overrun)
 	t.retry = time.Time{}
 	t.flush()
-	err := cmp.Or(t.snapshot().failure, t.closeFile())
+	err := cmp.Or(t.closeFile(), t.snapshot().failure)
 	if err != nil {
 		err = fmt.Errorf("the end of the recording could not be saved: %w", err)
 	}
