@@ -95,17 +95,22 @@ func (p *parquetRows) begin() {
 		p.coming[i].number = int(p.begun)
 	}
 	for share := range slices.Chunk(p.cursors, len(p.cursors)/runtime.GOMAXPROCS(0)+1) {
-		p.busy.Go(func() error {
-			for _, cursor := range share {
-				if err := guard(func() error { return cursor.fill(p.coming) }); errors.Is(err, io.EOF) {
-					return fmt.Errorf("the column %s ends early", cursor.name)
-				} else if err != nil {
-					return err
-				}
-			}
-			return nil
-		})
+		p.busy.Go(func() error { return guard(func() error { return fillRows(p.coming, share) }) })
 	}
+}
+
+// fillRows turns columns into rows, a few at a time so that they stay in the nearest cache.
+func fillRows(rows []row, cursors []*pageCursor) error {
+	for tile := range slices.Chunk(rows, 64) {
+		for _, cursor := range cursors {
+			if err := cursor.fill(tile); errors.Is(err, io.EOF) {
+				return fmt.Errorf("the column %s ends early", cursor.name)
+			} else if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 func (p *parquetRows) beginGroup() {

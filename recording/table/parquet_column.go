@@ -1,6 +1,7 @@
 package table
 
 import (
+	"bytes"
 	"math"
 
 	"github.com/parquet-go/parquet-go"
@@ -64,28 +65,33 @@ func (c *pageCursor) fill(rows []row) error {
 	return nil
 }
 
+// copyTo copies the runs of values between the nulls.
 func (c *pageCursor) copyTo(rows []row) {
-	slot, levels, indexes, values, used := c.slot, c.levels, c.indexes, c.values, 0
-	for i := range rows {
-		switch cell := &rows[i].cells[slot]; {
-		case levels != nil && levels[i] == 0:
-			*cell = math.NaN()
-			continue
-		case indexes != nil:
-			*cell = values[indexes[used]]
-		default:
-			*cell = values[used]
+	if c.levels != nil {
+		levels := c.levels[:len(rows):len(c.levels)]
+		c.levels = c.levels[len(rows):]
+		for null := bytes.IndexByte(levels, 0); null >= 0; null = bytes.IndexByte(levels, 0) {
+			c.copyValues(rows[:null])
+			rows[null].cells[c.slot] = math.NaN()
+			rows, levels = rows[null+1:], levels[null+1:]
 		}
-		used++
 	}
-	if levels != nil {
-		c.levels = levels[len(rows):]
+	c.copyValues(rows)
+}
+
+func (c *pageCursor) copyValues(rows []row) {
+	slot, values := c.slot, c.values
+	if c.indexes == nil {
+		for i, v := range values[:len(rows):len(values)] {
+			rows[i].cells[slot] = v
+		}
+		c.values = values[len(rows):]
+		return
 	}
-	if indexes != nil {
-		c.indexes = indexes[used:]
-	} else {
-		c.values = values[used:]
+	for i, index := range c.indexes[:len(rows):len(c.indexes)] {
+		rows[i].cells[slot] = values[index]
 	}
+	c.indexes = c.indexes[len(rows):]
 }
 
 func (c *pageCursor) turnPage() (err error) {

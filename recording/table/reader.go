@@ -199,12 +199,15 @@ func (r *Reader) convert(dst *daq.Sample, src *row) error {
 			src.cells[channel] = (src.cells[channel] - r.gyroZero) * r.gyroScale
 		}
 	}
-	for channel, v := range src.cells[:daq.Channels] {
+	dst.Values = [daq.Channels]float64(src.cells[:])
+	if finite(floats.Sum(dst.Values[:])) {
+		return nil
+	}
+	for channel, v := range &dst.Values {
 		if !finite(v) {
-			v = 0
+			dst.Values[channel] = 0
 			dst.Bad |= 1 << channel
 		}
-		dst.Values[channel] = v
 	}
 	return nil
 }
