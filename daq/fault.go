@@ -23,8 +23,14 @@ const (
 // FaultKinds is the number of values that a frame can carry, Healthy included.
 const FaultKinds = int(Settling)
 
+var faultNames = [...]string{"healthy", "unplugged", "reset", "corrupt", "stale", "bus_error", "slow_bus", "wrong_chip", "settling"}
+
+// String also takes a value from a damaged file, or from a later release.
 func (f Fault) String() string {
-	return [...]string{"healthy", "unplugged", "reset", "corrupt", "stale", "bus_error", "slow_bus", "wrong_chip", "settling"}[f]
+	if int(f) >= len(faultNames) {
+		return "unknown"
+	}
+	return faultNames[f]
 }
 
 // Remedy says what to look at when a chip has this fault.
