@@ -17,11 +17,14 @@ type Reader struct {
 // Reader returns the cursor that goes with the ring's id-th bell. It starts at the first frame.
 func (r *Ring) Reader(id int) *Reader { return &Reader{ring: r, id: id} }
 
+// Ready reports whether a frame is waiting.
+func (r *Reader) Ready() bool { return r.next != r.ring.Written() }
+
 // Read copies the next frame, and returns false if there is none yet. If the
 // writer has lapped the reader, the frame's Loss is Overrun, and the jump in its
 // Seq is exactly what was missed.
 func (r *Reader) Read(f *Frame) bool {
-	if r.next == r.ring.Written() {
+	if !r.Ready() {
 		return false
 	}
 	lapped := false

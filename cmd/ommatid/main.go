@@ -5,11 +5,13 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/alecthomas/kong"
 
 	"github.com/ommatid/ommatid/internal/build"
+	"github.com/ommatid/ommatid/pipeline"
 )
 
 // commands lists the program's commands. Each is in the file of its name.
@@ -25,8 +27,10 @@ type commands struct {
 	Convert  convertCmd  `cmd:"" group:"Data" help:"Convert between recordings, CSV and Parquet."`
 	Backfill backfillCmd `cmd:"" group:"Data" help:"Export a recording's metrics as OpenMetrics, for Prometheus to import."`
 
-	Report reportCmd `cmd:"" group:"Analysis" help:"Analyse walks as the papers do."`
-	Dots   dotsCmd   `cmd:"" group:"Analysis" help:"Reproduce Fitzgerald et al.'s Fig. S1 on random dots."`
+	Estimate estimateCmd `cmd:"" group:"Analysis" help:"Estimate the rotation in every frame of a walk."`
+	Fit      fitCmd      `cmd:"" group:"Analysis" help:"Fit the estimators to walks."`
+	Report   reportCmd   `cmd:"" group:"Analysis" help:"Analyse walks as the papers do."`
+	Dots     dotsCmd     `cmd:"" group:"Analysis" help:"Reproduce Fitzgerald et al.'s Fig. S1 on random dots."`
 }
 
 func main() {
@@ -37,7 +41,11 @@ func main() {
 	cli := kong.Parse(&commands{},
 		kong.Name("ommatid"),
 		kong.Description("Data acquisition and motion estimation for a fly's-eye camera rig."),
-		kong.Vars{"version": "ommatid " + build.Version()},
+		kong.Vars{
+			"version":        "ommatid " + build.Version(),
+			"estimators":     strings.Join(pipeline.EstimatorNames(), ", "),
+			"best_estimator": pipeline.Estimators[0].Name,
+		},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
 		kong.BindTo(ctx, (*context.Context)(nil)),
 	)
