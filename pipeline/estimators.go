@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/ommatid/ommatid/estimate"
+	"github.com/ommatid/ommatid/estimate/field"
 )
 
 // Kind describes an estimator.
@@ -20,10 +21,11 @@ type Kind struct {
 
 // Estimators lists every estimator. The first is the most accurate, and the default.
 var Estimators = []Kind{
+	{Name: "field", Axes: 3, HasSD: true, Costly: true, New: func(_ *estimate.Model, rateHz float64) estimate.Estimator { return field.New(rateHz) }},
+	{Name: "gradient", Axes: 1, New: func(*estimate.Model, float64) estimate.Estimator { return estimate.Gradient{} }},
 	{Name: "pooled", Axes: 1, New: func(m *estimate.Model, _ float64) estimate.Estimator { return m.Pooled() }},
 	{Name: "volterra", Axes: 1, New: func(m *estimate.Model, _ float64) estimate.Estimator { return m.Volterra() }},
 	{Name: "local", Axes: 1, New: func(m *estimate.Model, _ float64) estimate.Estimator { return m.Local() }},
-	{Name: "gradient", Axes: 1, New: func(*estimate.Model, float64) estimate.Estimator { return estimate.Gradient{} }},
 	{Name: "correlator", Axes: 1, New: func(m *estimate.Model, _ float64) estimate.Estimator { return m.Correlator() }},
 }
 

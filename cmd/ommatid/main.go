@@ -11,6 +11,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/ommatid/ommatid/internal/build"
+	"github.com/ommatid/ommatid/internal/rig"
 	"github.com/ommatid/ommatid/pipeline"
 )
 
@@ -18,6 +19,8 @@ import (
 type commands struct {
 	Version kong.VersionFlag `help:"Print the version."`
 
+	Run       runCmd       `cmd:"" group:"Live" help:"Run the daemon: sample, estimate, record and serve."`
+	Sampler   samplerCmd   `cmd:"" hidden:""`
 	Watch     watchCmd     `cmd:"" group:"Live" help:"Show a running daemon's readout in the terminal."`
 	Check     checkCmd     `cmd:"" group:"Rig" help:"Test the rig for ten seconds: go or no-go."`
 	Calibrate calibrateCmd `cmd:"" group:"Rig" help:"Measure the rig and save a calibration."`
@@ -43,6 +46,7 @@ func main() {
 		kong.Description("Data acquisition and motion estimation for a fly's-eye camera rig."),
 		kong.Vars{
 			"version":        "ommatid " + build.Version(),
+			"faults":         rig.InjectHelp,
 			"estimators":     strings.Join(pipeline.EstimatorNames(), ", "),
 			"best_estimator": pipeline.Estimators[0].Name,
 		},

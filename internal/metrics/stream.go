@@ -69,7 +69,7 @@ func (s sink) health(layout *daq.Layout, h *live.Health) {
 	}
 	for i, chip := range layout.Chips {
 		s.flag(chipHealthy, h.Faults[i] == daq.Healthy, chip)
-		for fault := daq.Healthy + 1; fault < daq.FaultKinds; fault++ {
+		for fault := daq.Healthy + 1; int(fault) < daq.FaultKinds; fault++ {
 			s.value(faultyFrames, float64(h.FaultyFrames[i][fault]), chip, fault.String())
 		}
 	}

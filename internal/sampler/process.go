@@ -69,7 +69,7 @@ func Main() error {
 	if err != nil {
 		return answer.Encode(greeting{Error: err.Error()})
 	}
-	instrument, err := spec.open()
+	instrument, err := spec.open(ring.Written() > 0)
 	if err != nil {
 		return answer.Encode(greeting{Error: err.Error()})
 	}
@@ -93,12 +93,15 @@ func Main() error {
 	return nil
 }
 
-func (s Spec) open() (*rig.Rig, error) {
+// open insists on every chip at first. In the middle of a walk, some are better than none.
+func (s Spec) open(restarting bool) (*rig.Rig, error) {
 	cfg, err := config.Parse([]byte(s.ConfigText), "")
 	if err != nil {
 		return nil, err
 	}
-	if s.Demo == nil {
+	if s.Demo == nil && restarting {
+		return rig.OpenDegraded(cfg)
+	} else if s.Demo == nil {
 		return rig.Open(cfg)
 	}
 	world, err := sim.New(s.Demo.World)

@@ -1,0 +1,107 @@
+// Package daemon puts the live parts together: a feed of frames, the ring, the
+// estimator and recorder goroutines, and the server.
+package daemon
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"time"
+
+	"go.uber.org/zap"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/ommatid/ommatid/config"
+	"github.com/ommatid/ommatid/estimate"
+	"github.com/ommatid/ommatid/internal/live"
+	"github.com/ommatid/ommatid/internal/sampler"
+	"github.com/ommatid/ommatid/internal/terminal"
+	"github.com/ommatid/ommatid/recording"
+)
+
+// Options say what to run. With neither Demo nor Replay, it is the real rig.
+type Options struct {
+	Config *config.Config
+	Demo   *sampler.Demo
+	Replay recording.FrameSource
+	// Duration counts from the first frame. Zero means until stopped.
+	Duration time.Duration
+	// Readout is where the terminal readout goes.
+	Readout io.Writer
+}
+
+// daemon is what the running parts share.
+type daemon struct {
+	log   *zap.Logger
+	about live.About
+	feed  *feed
+	board live.Board
+}
+
+// Run returns once the frames are done, or ctx has ended, and every frame taken has been dealt with.
+func Run(ctx context.Context, o Options, log *zap.Logger) error {
+	model, err := estimate.LoadModel(o.Config.Model)
+	if err != nil {
+		return err
+	}
+	listener, err := net.Listen("tcp", o.Config.Listen)
+	if err != nil {
+		return fmt.Errorf("%w; choose another address with --listen", err)
+	}
+	defer listener.Close()
+	ring, err := sampler.NewSharedRing(o.rateHz())
+	if err != nil {
+		return err
+	}
+	defer ring.Close()
+
+	// Stopping runs one way: ctx stops the feed, the feed's end stops the ring's
+	// readers, and their end stops everything that only shows their work.
+	acquiring, acquisition := errgroup.WithContext(ctx)
+	d := &daemon{log: log}
+	if d.feed, err = o.openFeed(acquisition, ring, log); err != nil {
+		if ctx.Err() != nil {
+			return nil
+		}
+		return err
+	}
+	header := &d.feed.header
+	d.about = live.About{Name: o.Config.Name, Mode: d.feed.mode, Simulated: header.Simulated, Layout: &header.Layout}
+	monitor := live.NewMonitor(&header.Layout, header.Calibration, model)
+	d.board.Post(monitor.Snapshot())
+
+	showing, stopShowing := context.WithCancel(context.WithoutCancel(ctx))
+	var shows errgroup.Group
+	shows.Go(func() error { return d.serve(showing, listener) })
+	shows.Go(func() error { return d.watch(showing) })
+	go terminal.Show(showing, o.Readout, d.about, &d.board) // not waited for: its reader may have stopped reading
+
+	acquiring.Go(func() error { return runEstimator(ring.Reader(sampler.EstimatorReader), monitor, &d.board) })
+	acquiring.Go(func() error {
+		defer ring.End()
+		return d.feed.run(acquisition)
+	})
+	err = acquiring.Wait()
+	stopShowing()
+	err = errors.Join(err, shows.Wait())
+
+	last, _ := d.board.Snapshot()
+	log.Info("stopped", zap.Uint64("frames", last.Frames), zap.Uint64("lost", last.TotalLost()))
+	return err
+}
+
+// watch keeps the journal.
+func (d *daemon) watch(ctx context.Context) error {
+	journal := journal{log: d.log, layout: d.about.Layout}
+	for ticks := time.Tick(journalPeriod); ctx.Err() == nil; {
+		select {
+		case <-ticks:
+		case <-ctx.Done():
+		}
+		snapshot, _ := d.board.Snapshot()
+		journal.update(&snapshot.Health, time.Now())
+	}
+	return nil
+}
