@@ -72,5 +72,8 @@ const (
 )
 
 func (l Loss) String() string {
+	if l > Overrun { // from a recording made by a later release
+		return "unknown"
+	}
 	return [...]string{"none", "missed_tick", "sampler_restart", "overrun"}[l]
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/ommatid/ommatid/estimate"
 	"github.com/ommatid/ommatid/internal/offline"
@@ -13,10 +12,10 @@ import (
 )
 
 type fitCmd struct {
-	Inputs    []string      `arg:"" optional:"" name:"input" help:"Recordings or tables with a gyro."`
-	Out       string        `required:"" placeholder:"FILE" help:"Model to write."`
-	Tau       time.Duration `default:"10ms" help:"Time constant of the features' smoothing."`
-	Panoramas string        `placeholder:"DIR" help:"Fit to a simulated walk through each .hdr file in a folder."`
+	Inputs    []string `arg:"" optional:"" name:"input" help:"Recordings or tables with a gyro."`
+	Out       string   `required:"" placeholder:"FILE" help:"Model to write."`
+	TauMs     float64  `default:"10" help:"Time constant of the features' smoothing."`
+	Panoramas string   `placeholder:"DIR" help:"Fit to a simulated walk through each .hdr file in a folder."`
 	inputFlags
 }
 
@@ -28,7 +27,7 @@ func (c *fitCmd) Validate() error {
 }
 
 func (c *fitCmd) settings() estimate.Settings {
-	return estimate.Settings{TauMs: c.Tau.Seconds() * 1000}
+	return estimate.Settings{TauMs: c.TauMs}
 }
 
 func (c *fitCmd) Run(ctx context.Context) error {

@@ -40,7 +40,7 @@ func (c *runCmd) Validate() error {
 }
 
 func (c *runCmd) Run(ctx context.Context) (err error) {
-	options := daemon.Options{Duration: c.Duration, Readout: os.Stdout}
+	options := daemon.Options{RecordDir: c.Record, Duration: c.Duration, Readout: os.Stdout}
 	if options.Config, err = c.config(); err != nil {
 		return err
 	}
@@ -69,8 +69,5 @@ func (c *runCmd) config() (cfg *config.Config, err error) {
 	cfg.Listen = cmp.Or(c.Listen, cfg.Listen)
 	cfg.Model = cmp.Or(c.Model, cfg.Model)
 	cfg.Calibration = cmp.Or(c.Calibration, cfg.Calibration)
-	if c.Record != "" {
-		cfg.Record.Dir, cfg.Record.AtBoot = c.Record, true
-	}
 	return cfg, nil
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/ommatid/ommatid/config"
 	"github.com/ommatid/ommatid/estimate"
 	"github.com/ommatid/ommatid/internal/live"
+	"github.com/ommatid/ommatid/internal/recorder"
 	"github.com/ommatid/ommatid/internal/sampler"
 	"github.com/ommatid/ommatid/internal/terminal"
 	"github.com/ommatid/ommatid/recording"
@@ -26,6 +27,8 @@ type Options struct {
 	Config *config.Config
 	Demo   *sampler.Demo
 	Replay recording.FrameSource
+	// RecordDir, if set, is where to start a recording at once.
+	RecordDir string
 	// Duration counts from the first frame. Zero means until stopped.
 	Duration time.Duration
 	// Readout is where the terminal readout goes.
@@ -34,10 +37,12 @@ type Options struct {
 
 // daemon is what the running parts share.
 type daemon struct {
-	log   *zap.Logger
-	about live.About
-	feed  *feed
-	board live.Board
+	log      *zap.Logger
+	config   *config.Config
+	about    live.About
+	feed     *feed
+	recorder *recorder.Recorder
+	board    live.Board
 }
 
 // Run returns once the frames are done, or ctx has ended, and every frame taken has been dealt with.
@@ -60,7 +65,7 @@ func Run(ctx context.Context, o Options, log *zap.Logger) error {
 	// Stopping runs one way: ctx stops the feed, the feed's end stops the ring's
 	// readers, and their end stops everything that only shows their work.
 	acquiring, acquisition := errgroup.WithContext(ctx)
-	d := &daemon{log: log}
+	d := &daemon{log: log, config: o.Config}
 	if d.feed, err = o.openFeed(acquisition, ring, log); err != nil {
 		if ctx.Err() != nil {
 			return nil
@@ -71,14 +76,25 @@ func Run(ctx context.Context, o Options, log *zap.Logger) error {
 	d.about = live.About{Name: o.Config.Name, Mode: d.feed.mode, Simulated: header.Simulated, Layout: &header.Layout}
 	monitor := live.NewMonitor(&header.Layout, header.Calibration, model)
 	d.board.Post(monitor.Snapshot())
+	if err := d.openRecorder(ring, o.RecordDir); err != nil {
+		return err
+	}
+	panel, err := d.openPanel()
+	if err != nil {
+		return err
+	}
 
 	showing, stopShowing := context.WithCancel(context.WithoutCancel(ctx))
 	var shows errgroup.Group
 	shows.Go(func() error { return d.serve(showing, listener) })
-	shows.Go(func() error { return d.watch(showing) })
+	shows.Go(func() error { d.watch(showing); return nil })
+	if panel.Button != nil || panel.LED != nil {
+		shows.Go(func() error { return panel.Run(showing) })
+	}
 	go terminal.Show(showing, o.Readout, d.about, &d.board) // not waited for: its reader may have stopped reading
 
 	acquiring.Go(func() error { return runEstimator(ring.Reader(sampler.EstimatorReader), monitor, &d.board) })
+	acquiring.Go(d.recorder.Run)
 	acquiring.Go(func() error {
 		defer ring.End()
 		return d.feed.run(acquisition)
@@ -90,18 +106,4 @@ func Run(ctx context.Context, o Options, log *zap.Logger) error {
 	last, _ := d.board.Snapshot()
 	log.Info("stopped", zap.Uint64("frames", last.Frames), zap.Uint64("lost", last.TotalLost()))
 	return err
-}
-
-// watch keeps the journal.
-func (d *daemon) watch(ctx context.Context) error {
-	journal := journal{log: d.log, layout: d.about.Layout}
-	for ticks := time.Tick(journalPeriod); ctx.Err() == nil; {
-		select {
-		case <-ticks:
-		case <-ctx.Done():
-		}
-		snapshot, _ := d.board.Snapshot()
-		journal.update(&snapshot.Health, time.Now())
-	}
-	return nil
 }

@@ -10,8 +10,6 @@ import (
 )
 
 const (
-	// journalPeriod is how often the journal looks at the counters.
-	journalPeriod = 250 * time.Millisecond
 	// A chip has recovered after this long without a fault, so one that flaps is logged once.
 	chipCalm = time.Second
 	// The sun clips a pixel, and a busy machine misses a tick, far too often to log each time.
@@ -30,9 +28,6 @@ type journal struct {
 }
 
 func (j *journal) update(health *live.Health, now time.Time) {
-	if health.Frames == j.seen.Frames {
-		return
-	}
 	for chip := range j.layout.Chips {
 		j.noteChip(chip, health, now)
 	}

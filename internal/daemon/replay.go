@@ -28,7 +28,9 @@ func replay(ctx context.Context, source recording.FrameSource, ring *daq.Ring, l
 			if f.Seq, f.Trigger = f.Seq-firstSeq, f.Trigger+shift; limit > 0 && f.Seq >= limit {
 				return nil
 			}
-			if f.Seq != next && f.Loss == daq.NoLoss { // a table, or damage, gives no cause
+			if f.Seq == next {
+				f.Loss = daq.NoLoss
+			} else if f.Loss == daq.NoLoss || f.Loss > daq.Overrun { // a table, or damage, gives no cause
 				f.Loss = daq.MissedTick
 			}
 			select {

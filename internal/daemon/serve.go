@@ -22,6 +22,7 @@ func (d *daemon) metrics() http.Handler {
 		collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
 		metrics.About(d.about),
 		metrics.Stream(d.about.Layout, d.board.Snapshot),
+		metrics.Recorder(d.recorder),
 	)
 	if d.feed.supervisor != nil {
 		registry.MustRegister(metrics.Sampler(d.feed.supervisor))

@@ -55,7 +55,9 @@ func (h *Health) add(layout *daq.Layout, f *daq.Frame, latency time.Duration) {
 		}
 	}
 	h.Faults = f.Faults
-	for chip := range layout.Chips {
-		h.FaultyFrames[chip][f.Faults[chip]]++
+	for chip, fault := range f.Faults {
+		if int(fault) < daq.FaultKinds { // a replayed file may know of more
+			h.FaultyFrames[chip][fault]++
+		}
 	}
 }
