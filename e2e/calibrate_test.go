@@ -53,13 +53,14 @@ func TestCalibrateTakesTheDemoRigFromItsBox(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if !set.Simulated || *set.Gyro.Mounting != truth.Mounting || !slices.Equal(set.Photodiodes.Channel, truth.Channel[:]) ||
+	if !set.Simulated || set.Gyro.NoiseDensity == nil || *set.Gyro.Mounting != truth.Mounting || !slices.Equal(set.Photodiodes.Channel, truth.Channel[:]) ||
 		math.Abs(*set.Gyro.LagMs-truth.GyroLag.Seconds()*1000) > 1 || math.Abs(set.Gyro.BiasDPS[0]-truth.GyroBiasDPS[0]) > 0.01 {
 		t.Errorf("the file holds %+v", set)
 	}
 	for channel, gain := range set.Photodiodes.Gain {
 		if math.Abs(gain/set.Photodiodes.Gain[0]/(truth.Gain[channel]/truth.Gain[0])-1) > 0.01 ||
 			math.Abs(set.Photodiodes.DarkV[channel]-truth.DarkV[channel]) > 1e-4 ||
+			math.Abs(set.Photodiodes.DelayMs[channel]-truth.ResponseMs[channel]) > 0.15 ||
 			set.Photodiodes.Centre[channel].DistanceDeg(truth.Centre[channel]) > 0.05 {
 			t.Errorf("channel %d is not as it really is", channel)
 		}

@@ -49,15 +49,21 @@ type Calibration struct {
 	Scale *[Axes]float64 `json:"scale,omitempty"`
 	// LagMs is positive when the gyro is late, beyond the channels' declared delays.
 	LagMs *float64 `json:"lag_ms,omitempty"`
+
+	// These describe each channel at rest, and correct nothing.
+	NoiseDensity   *[Axes]float64 `json:"noise_dps_per_root_hz,omitempty"`
+	InstabilityDPS *Rates         `json:"instability_dps,omitempty"`
 }
 
 // Over returns c, with base filling in what c has not measured.
 func (c Calibration) Over(base Calibration) Calibration {
 	return Calibration{
-		Mounting: cmp.Or(c.Mounting, base.Mounting),
-		BiasDPS:  cmp.Or(c.BiasDPS, base.BiasDPS),
-		Scale:    cmp.Or(c.Scale, base.Scale),
-		LagMs:    cmp.Or(c.LagMs, base.LagMs),
+		Mounting:       cmp.Or(c.Mounting, base.Mounting),
+		BiasDPS:        cmp.Or(c.BiasDPS, base.BiasDPS),
+		Scale:          cmp.Or(c.Scale, base.Scale),
+		LagMs:          cmp.Or(c.LagMs, base.LagMs),
+		NoiseDensity:   cmp.Or(c.NoiseDensity, base.NoiseDensity),
+		InstabilityDPS: cmp.Or(c.InstabilityDPS, base.InstabilityDPS),
 	}
 }
 

@@ -16,17 +16,23 @@ type Calibration struct {
 	DarkNoiseV []float64 `json:"dark_noise_v,omitempty"`
 	Centre     []Point   `json:"centre,omitempty"`
 	BlurDeg    []float64 `json:"blur_deg,omitempty"`
+	// DelayMs is the centroid of the impulse response.
+	DelayMs []float64 `json:"delay_ms,omitempty"`
+	// ContrastNoise is a sample's s.d. over its mean, under the calibration LED.
+	ContrastNoise []float64 `json:"contrast_noise,omitempty"`
 }
 
 // Over returns c, with base filling in what c has not measured.
 func (c Calibration) Over(base Calibration) Calibration {
 	return Calibration{
-		Channel:    either(c.Channel, base.Channel),
-		DarkV:      either(c.DarkV, base.DarkV),
-		Gain:       either(c.Gain, base.Gain),
-		DarkNoiseV: either(c.DarkNoiseV, base.DarkNoiseV),
-		Centre:     either(c.Centre, base.Centre),
-		BlurDeg:    either(c.BlurDeg, base.BlurDeg),
+		Channel:       either(c.Channel, base.Channel),
+		DarkV:         either(c.DarkV, base.DarkV),
+		Gain:          either(c.Gain, base.Gain),
+		DarkNoiseV:    either(c.DarkNoiseV, base.DarkNoiseV),
+		Centre:        either(c.Centre, base.Centre),
+		BlurDeg:       either(c.BlurDeg, base.BlurDeg),
+		DelayMs:       either(c.DelayMs, base.DelayMs),
+		ContrastNoise: either(c.ContrastNoise, base.ContrastNoise),
 	}
 }
 
@@ -45,6 +51,7 @@ func (c Calibration) Validate() error {
 	}{
 		{"channel", len(c.Channel)}, {"dark_v", len(c.DarkV)}, {"gain", len(c.Gain)},
 		{"dark_noise_v", len(c.DarkNoiseV)}, {"centre", len(c.Centre)}, {"blur_deg", len(c.BlurDeg)},
+		{"delay_ms", len(c.DelayMs)}, {"contrast_noise", len(c.ContrastNoise)},
 	} {
 		if field.length != 0 && field.length != Pixels {
 			return fmt.Errorf("%s has %d values, not %d", field.key, field.length, Pixels)

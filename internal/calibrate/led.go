@@ -170,7 +170,7 @@ func spectrum(trace []float64, mean, rateHz float64) []float64 {
 
 // Set implements Finding.
 func (l *LED) Set() calibration.Set {
-	return calibration.Set{Photodiodes: photodiode.Calibration{Gain: l.Gain}}
+	return calibration.Set{Photodiodes: photodiode.Calibration{Gain: l.Gain, DelayMs: l.DelayMs, ContrastNoise: l.ContrastNoise}}
 }
 
 // Summary implements Finding.

@@ -158,7 +158,7 @@ func (v *restingView) drifting() bool { return 2*v.changed > v.blocks }
 
 // Set implements Finding.
 func (s *Still) Set() calibration.Set {
-	return calibration.Set{Gyro: gyro.Calibration{BiasDPS: &s.BiasDPS}}
+	return calibration.Set{Gyro: gyro.Calibration{BiasDPS: &s.BiasDPS, NoiseDensity: &s.NoiseDensity, InstabilityDPS: &s.InstabilityDPS}}
 }
 
 // Summary implements Finding.
