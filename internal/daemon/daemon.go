@@ -5,9 +5,7 @@ package daemon
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
-	"net"
 	"time"
 
 	"go.uber.org/zap"
@@ -18,7 +16,6 @@ import (
 	"github.com/ommatid/ommatid/internal/live"
 	"github.com/ommatid/ommatid/internal/recorder"
 	"github.com/ommatid/ommatid/internal/sampler"
-	"github.com/ommatid/ommatid/internal/terminal"
 	"github.com/ommatid/ommatid/recording"
 )
 
@@ -51,11 +48,11 @@ func Run(ctx context.Context, o Options, log *zap.Logger) error {
 	if err != nil {
 		return err
 	}
-	listener, err := net.Listen("tcp", o.Config.Listen)
+	door, err := openDoor(o.Config)
 	if err != nil {
-		return fmt.Errorf("%w; choose another address with --listen", err)
+		return err
 	}
-	defer listener.Close()
+	defer door.Close()
 	ring, err := sampler.NewSharedRing(o.rateHz())
 	if err != nil {
 		return err
@@ -86,12 +83,11 @@ func Run(ctx context.Context, o Options, log *zap.Logger) error {
 
 	showing, stopShowing := context.WithCancel(context.WithoutCancel(ctx))
 	var shows errgroup.Group
-	shows.Go(func() error { return d.serve(showing, listener) })
+	shows.Go(func() error { return d.serve(showing, door, &o) })
 	shows.Go(func() error { d.watch(showing); return nil })
 	if panel.Button != nil || panel.LED != nil {
 		shows.Go(func() error { return panel.Run(showing) })
 	}
-	go terminal.Show(showing, o.Readout, d.about, &d.board) // not waited for: its reader may have stopped reading
 
 	acquiring.Go(func() error { return runEstimator(ring.Reader(sampler.EstimatorReader), monitor, &d.board) })
 	acquiring.Go(d.recorder.Run)

@@ -1,27 +1,46 @@
-// Package terminal shows the live readout as text.
+// Package terminal shows a daemon's readout as text.
 package terminal
 
 import (
 	"context"
 	"fmt"
 	"io"
+	"os"
 	"time"
 
-	"github.com/ommatid/ommatid/gyro"
-	"github.com/ommatid/ommatid/internal/live"
+	"golang.org/x/term"
+
+	"github.com/ommatid/ommatid/internal/web/api"
 )
 
-// Show writes a line each second until ctx ends.
-func Show(ctx context.Context, w io.Writer, about live.About, board *live.Board) {
-	for ticks := time.Tick(time.Second); ; {
-		select {
-		case <-ticks:
-		case <-ctx.Done():
-			return
+// redrawPeriod is as fast as numbers can be read.
+const redrawPeriod = 100 * time.Millisecond
+
+// IsTerminal reports whether w can be redrawn.
+func IsTerminal(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
+}
+
+// Show keeps this process's readout on w until ctx ends: redrawn on a
+// terminal, and otherwise as a line each second.
+func Show(ctx context.Context, w io.Writer, status func() *api.Status) {
+	if !IsTerminal(w) {
+		for ticks := time.Tick(time.Second); wait(ctx, ticks); {
+			fmt.Fprintln(w, summary(status()))
 		}
-		s, _ := board.Snapshot()
-		yaw := s.Quality.Tracks[0]
-		fmt.Fprintf(w, "%7.1f s  yaw %+7.1f deg/s (%s)  gyro %+7.1f  SNR %6.1f  lost %d  %s\n", s.Latest.Time.Seconds(),
-			s.Latest.Estimate.Rates[gyro.Yaw], yaw.Estimator, s.Latest.Gyro.Rates[gyro.Yaw], yaw.BandSNR[0], s.TotalLost(), about.Mode)
+		return
 	}
+	for ticks := time.Tick(redrawPeriod); wait(ctx, ticks); {
+		draw(w, panel(status(), ""))
+	}
+}
+
+// wait reports whether a tick came before the end.
+func wait(ctx context.Context, ticks <-chan time.Time) bool {
+	select {
+	case <-ticks:
+	case <-ctx.Done():
+	}
+	return ctx.Err() == nil
 }
