@@ -29,6 +29,9 @@ func Main(m *testing.M) {
 		panic(err)
 	}
 	defer os.RemoveAll(binaryDir)
+	if err := os.Chmod(binaryDir, 0o755); err != nil { // for tests that run it as another user
+		panic(err)
+	}
 	m.Run()
 }
 

@@ -19,6 +19,8 @@ type Readout struct {
 	Seq uint64
 	// Time is the frame's trigger time, counted from the first frame.
 	Time time.Duration
+	// Trigger is the same on the machine's monotonic clock.
+	Trigger time.Duration
 	// Estimate is the default estimator's.
 	Estimate estimate.Estimate
 	// Gyro is the reading that came with the frame, lag and all.
@@ -74,7 +76,7 @@ func (m *Monitor) Estimate(f *daq.Frame) *Readout {
 	}
 	m.layout.Scale(&m.sample, f)
 	m.result = m.processor.Process(&m.sample)
-	m.readout = Readout{Seq: f.Seq, Time: f.Trigger - m.origin, Estimate: m.result.Estimates[0], Gyro: m.result.Gyro}
+	m.readout = Readout{Seq: f.Seq, Time: f.Trigger - m.origin, Trigger: f.Trigger, Estimate: m.result.Estimates[0], Gyro: m.result.Gyro}
 	return &m.readout
 }
 

@@ -48,6 +48,7 @@ type Demo struct {
 type greeting struct {
 	Layout      *daq.Layout
 	NotRealTime string
+	Skipped     []string // damaged parts of the demo's motion file
 	Error       string
 }
 
@@ -69,13 +70,14 @@ func Main() error {
 	if err != nil {
 		return answer.Encode(greeting{Error: err.Error()})
 	}
-	instrument, err := spec.open(ring.Written() > 0)
+	var hello greeting
+	instrument, err := spec.open(&hello, ring.Written() > 0)
 	if err != nil {
 		return answer.Encode(greeting{Error: err.Error()})
 	}
 	defer instrument.Close()
 
-	hello := greeting{Layout: instrument.Layout()}
+	hello.Layout = instrument.Layout()
 	if err := settle(ring); err != nil {
 		hello.NotRealTime = err.Error()
 	}
@@ -94,7 +96,7 @@ func Main() error {
 }
 
 // open insists on every chip at first. In the middle of a walk, some are better than none.
-func (s Spec) open(restarting bool) (*rig.Rig, error) {
+func (s Spec) open(hello *greeting, restarting bool) (*rig.Rig, error) {
 	cfg, err := config.Parse([]byte(s.ConfigText), "")
 	if err != nil {
 		return nil, err
@@ -108,6 +110,7 @@ func (s Spec) open(restarting bool) (*rig.Rig, error) {
 	if err != nil {
 		return nil, err
 	}
+	hello.Skipped = world.Damage()
 	return rig.Emulate(cfg, world, daq.SystemClock{}, s.Demo.Faults...)
 }
 

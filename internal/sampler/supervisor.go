@@ -28,6 +28,9 @@ func Start(ctx context.Context, spec Spec, ring *SharedRing, log *zap.Logger) (*
 	if err != nil {
 		return nil, err
 	}
+	for _, skipped := range first.Skipped {
+		log.Warn(skipped)
+	}
 	if first.NotRealTime != "" {
 		log.Warn("sampling without real-time guarantees, so a busy machine may miss frames; "+
 			"the service unit grants them, as do the rtprio and memlock limits", zap.String("refused", first.NotRealTime))
