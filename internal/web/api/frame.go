@@ -17,6 +17,8 @@ const Prefix = "/api/v1"
 type Frame struct {
 	Seq   uint64  `json:"seq"`
 	TimeS float64 `json:"t_s"`
+	// TriggerNs is the trigger time on the monotonic clock of the daemon's machine.
+	TriggerNs int64 `json:"trigger_ns"`
 
 	YawDPS     float64 `json:"yaw_dps"`
 	PitchDPS   float64 `json:"pitch_dps"`
@@ -40,7 +42,7 @@ func NewFrame(about *live.About, r *live.Readout) Frame {
 	e := &r.Estimate
 	measured := func(axis gyro.Axis) *float64 { return definedIf(r.Gyro.Valid[axis], r.Gyro.Rates[axis]) }
 	return Frame{
-		Seq: r.Seq, TimeS: float64(r.Time.Microseconds()) / 1e6,
+		Seq: r.Seq, TimeS: float64(r.Time.Microseconds()) / 1e6, TriggerNs: r.Trigger.Nanoseconds(),
 		YawDPS: e.Rates[gyro.Yaw], PitchDPS: e.Rates[gyro.Pitch], RollDPS: e.Rates[gyro.Roll],
 		YawSDDPS: e.SD[gyro.Yaw], PitchSDDPS: e.SD[gyro.Pitch], RollSDDPS: e.SD[gyro.Roll],
 		YawValid: e.Valid[gyro.Yaw], PitchValid: e.Valid[gyro.Pitch], RollValid: e.Valid[gyro.Roll],
