@@ -9,6 +9,7 @@ import (
 	"syscall"
 
 	"github.com/alecthomas/kong"
+	"github.com/willabides/kongplete"
 
 	"github.com/ommatid/ommatid/internal/build"
 	"github.com/ommatid/ommatid/internal/rig"
@@ -41,7 +42,7 @@ func main() {
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the program at once
 
-	cli := kong.Parse(&commands{},
+	parser := kong.Must(&commands{},
 		kong.Name("ommatid"),
 		kong.Description("Data acquisition and motion estimation for a fly's-eye camera rig."),
 		kong.Vars{
@@ -53,5 +54,8 @@ func main() {
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
 		kong.BindTo(ctx, (*context.Context)(nil)),
 	)
-	cli.FatalIfErrorf(cli.Run())
+	kongplete.Complete(parser) // answers and exits if a shell is asking for completions
+	cli, err := parser.Parse(os.Args[1:])
+	parser.FatalIfErrorf(err)
+	parser.FatalIfErrorf(cli.Run())
 }
