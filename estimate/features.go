@@ -53,8 +53,9 @@ type Features struct {
 const (
 	// warmUpTaus is how long a restarted filter needs to forget its start.
 	warmUpTaus = 3
-	// Light outside this range is no measurement, and has no safe logarithm.
-	minLight, maxLight = 1e-100, 1e100
+	// Light outside 2^-300 to 2^300 is no measurement. As bits, one comparison
+	// also finds zero, negative numbers and NaN.
+	minLightBits, maxLightBits = (1023 - 300) << 52, (1023 + 300) << 52
 )
 
 // Extractor computes the features of a stream of images.
@@ -123,7 +124,7 @@ func (e *Extractor) takeLogs(image *photodiode.Image) {
 	f := &e.features
 	unusable := image.Bad
 	for i := range photodiode.Pixels {
-		if light := image.Light[i]; light > minLight && light < maxLight {
+		if light := math.Float64bits(image.Light[i]); light-minLightBits < maxLightBits-minLightBits {
 			f.Log[i] = fastLog(light)
 		} else {
 			unusable |= 1 << i
@@ -173,9 +174,9 @@ func (e *Extractor) differentiate() {
 	// Stamps closer than half a period are rounding in a table, not a measurement.
 	perS, weight := 1/max(f.ElapsedS, e.periodS/2), e.weight
 	for i := range photodiode.Pixels {
-		step := weight * (f.Log[i] - e.smoothed[i])
-		f.Smooth[i], f.ChangePerS[i] = e.smoothed[i]+step/2, step*perS
-		e.smoothed[i] += step
+		before := e.smoothed[i]
+		step := weight * (f.Log[i] - before)
+		e.smoothed[i], f.Smooth[i], f.ChangePerS[i] = before+step, before+step/2, step*perS
 	}
 	const sqrt3 = 1.7320508075688772
 	const rightScale, upScale = sqrt3 / 6 / photodiode.SpacingDeg, 1.0 / 6 / photodiode.SpacingDeg

@@ -13,10 +13,9 @@ var logTable = func() (table [1 << logTableBits]struct{ reciprocal, log float64 
 	return table
 }()
 
-// fastLog is math.Log for positive normal numbers, to within 3e-9. It inlines,
-// and math.Log would cost more than all the other features together.
-func fastLog(x float64) float64 {
-	bits := math.Float64bits(x)
+// fastLog is math.Log of the positive normal number with these bits, to within 3e-9.
+// It inlines, and math.Log would cost more than all the other features together.
+func fastLog(bits uint64) float64 {
 	slice := &logTable[uint8(bits>>(52-logTableBits))]
 	r := math.Float64frombits(bits&(1<<52-1)|1023<<52)*slice.reciprocal - 1
 	return float64(int(bits>>52)-1023)*math.Ln2 + slice.log + r*(1-r/2)

@@ -2,6 +2,7 @@ package estimate
 
 import (
 	"math"
+	"math/bits"
 
 	"github.com/ommatid/ommatid/photodiode"
 )
@@ -30,18 +31,16 @@ type viewMonitor struct {
 // restarted pixels, which include the unusable ones, have no usable history.
 func (v *viewMonitor) update(log *[photodiode.Pixels]float64, unusable, restarted photodiode.Set) bool {
 	var sum, squares, steps, reversals float64
+	for rest := uint64(restarted); rest != 0; rest &= rest - 1 {
+		i := bits.TrailingZeros64(rest)
+		if v.log[i] = log[i]; unusable.Has(i) { // take back what the next loop will add
+			sum, squares = sum-log[i], squares-log[i]*log[i]
+		}
+	}
 	for i := range photodiode.Pixels {
 		x := log[i]
 		step := x - v.log[i]
-		if restarted.Has(i) {
-			v.log[i], v.step[i] = x, 0
-			if !unusable.Has(i) {
-				sum, squares = sum+x, squares+x*x
-			}
-			continue
-		}
-		sum, squares, steps = sum+x, squares+x*x, steps+step
-		reversals -= step * v.step[i]
+		sum, squares, steps, reversals = sum+x, squares+x*x, steps+step, reversals-step*v.step[i]
 		v.log[i], v.step[i] = x, step
 	}
 	n := float64(photodiode.Pixels - unusable.Count())
