@@ -6,25 +6,34 @@ import (
 	"github.com/ommatid/ommatid/photodiode"
 )
 
-var (
-	rippleMemoryS = 0.15
-	rippleOn      = 1.0
+const (
+	// The ripple is fitted over the last rippleS, which is short enough to follow
+	// the mains' drift, or over rippleFrames if those are longer.
+	rippleS      = 0.15
+	rippleFrames = 20
+	// rippleSD is the prior s.d. of each wave's amplitude, in log light.
+	rippleSD = 0.1
 )
 
 // rippleHz are the rates at which lamps ripple on 50 and 60 Hz mains.
 var rippleHz = [2]float64{100, 120}
 
-// lamps follows the ripple of mains lighting, as a sum of sinusoids in log light.
+// waves holds a number for the sine and cosine of each ripple, and of its second harmonic.
+type waves = [4 * len(rippleHz)]float64
+
+// lamps follows the ripple of mains lighting. The match allows for any change
+// of lighting, but to do so it must ignore a view's overall slope, which may be
+// all that a smooth scene has. A ripple that is predicted costs nothing.
 type lamps struct {
-	turns      [len(rippleHz)]float64
-	waves      [4 * len(rippleHz)]float64 // sine and cosine of each rate, and of twice it
-	amplitudes [4 * len(rippleHz)]float64
-	evidence   [4 * len(rippleHz)]float64
-	misfit     float64 // recent variance of the change that the ripple does not explain
+	last                 view
+	turns                [len(rippleHz)]float64
+	waves                waves
+	amplitudes, evidence waves
+	misfit               float64 // recent variance of the change that the ripple does not explain
 }
 
-// ripple takes the change in mean log light since the last frame, and returns the present ripple.
-func (l *lamps) ripple(change, elapsedS float64) float64 {
+// removeRipple takes the lamps' ripple out of the next frame.
+func (l *lamps) removeRipple(frame *view, elapsedS float64) {
 	steps := l.waves
 	for i, hz := range rippleHz {
 		_, l.turns[i] = math.Modf(l.turns[i] + hz*elapsedS)
@@ -33,18 +42,29 @@ func (l *lamps) ripple(change, elapsedS float64) float64 {
 	}
 	for i, wave := range l.waves {
 		steps[i] = wave - steps[i]
-		change -= l.amplitudes[i] * steps[i]
 	}
-	// Least squares with fading memory, which trusts calm moments most.
-	fade := min(elapsedS/rippleMemoryS, 1.0/20)
-	l.misfit = max(l.misfit+10*fade*(change*change-l.misfit), change*change/4, minNoise*minNoise/photodiode.Pixels)
+	if good := photodiode.AllPixels &^ (frame.missing | l.last.missing); good != 0 && l.last.frames > 0 {
+		var change float64
+		for i := range members(good) {
+			change += frame.log[i] - l.last.log[i]
+		}
+		l.fit(&steps, change/float64(good.Count()), min(elapsedS/rippleS, 1.0/rippleFrames))
+	}
+	l.last = *frame
+	frame.dim(dot(l.amplitudes[:], l.waves[:]))
+}
+
+// fit is least squares with a fading memory, on the change in mean log light.
+// It trusts calm moments most, when the scene adds least to that change.
+func (l *lamps) fit(steps *waves, change, fade float64) {
+	miss := change - dot(l.amplitudes[:], steps[:])
+	l.misfit = max(l.misfit+10*fade*(miss*miss-l.misfit), miss*miss/4, minNoise*minNoise/photodiode.Pixels)
 	trust, leverage := 1/l.misfit, 1.0
-	var gains [len(steps)]float64
+	var gains waves
 	for i, step := range steps {
-		gains[i] = trust * step / (l.evidence[i] + 100)
+		gains[i] = trust * step / (l.evidence[i] + 1/(rippleSD*rippleSD))
 		leverage += gains[i] * step
 		l.evidence[i] += trust*step*step - fade*l.evidence[i]
 	}
-	addScaled(l.amplitudes[:], change/leverage, gains[:])
-	return rippleOn * dot(l.amplitudes[:], l.waves[:])
+	addScaled(l.amplitudes[:], miss/leverage, gains[:])
 }

@@ -18,7 +18,7 @@ type shift struct {
 // shiftCount counts the shifts of up to two steps, with that of none.
 const shiftCount = 19
 
-// shifts starts with the shift of no steps.
+// shifts starts with the shift of no steps. neighbours lists the pixels one step from each.
 var shifts, neighbours = func() (shifts [shiftCount]shift, neighbours [photodiode.Pixels][]int) {
 	// A pixel's place is its column and its height in half steps, which are whole numbers.
 	type place struct{ column, height int }
@@ -58,3 +58,13 @@ func members(set photodiode.Set) iter.Seq[int] {
 		}
 	}
 }
+
+// rings holds the six neighbours of each site.
+var rings = func() (sets [photodiode.SiteCount]photodiode.Set) {
+	for s, site := range photodiode.Sites {
+		for _, n := range site.Neighbours {
+			sets[s] |= 1 << n
+		}
+	}
+	return sets
+}()
