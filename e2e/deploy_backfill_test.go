@@ -144,7 +144,7 @@ func TestBackfillRefusesToGuessADate(t *testing.T) {
 	for cause, args := range map[string][]string{
 		"give it with --start":           {undated, out},
 		"make that 2024-05-09T00:00:00Z": {stepped, out},
-		"--start":                        {undated, out, "--start=yesterday"},
+		"is not a time":                  {undated, out, "--start=yesterday"},
 		"--interval":                     {undated, out, "--interval=0s"},
 		"is the input":                   {undated, "--out", undated},
 	} {
@@ -155,7 +155,7 @@ func TestBackfillRefusesToGuessADate(t *testing.T) {
 	if left, _ := os.ReadDir(dir); len(left) > 0 {
 		t.Errorf("the refusals left %v", left)
 	}
-	if text := contentOf(t, backfilled(t, stepped, "--start=2024-05-09T00:00:00Z")); !bytes.Contains(text, []byte(" 1.7152128e+09\n")) {
+	if text := contentOf(t, backfilled(t, stepped, "--start=2024-05-09 02:00+02:00")); !bytes.Contains(text, []byte(" 1.7152128e+09\n")) {
 		t.Error("--start did not replace the recording's date")
 	}
 }

@@ -18,12 +18,28 @@ import (
 type backfillCmd struct {
 	Input    string        `arg:"" help:"Recording or table."`
 	Out      string        `required:"" placeholder:"FILE" help:"OpenMetrics file to write."`
-	Start    time.Time     `placeholder:"TIME" help:"When the first frame was taken, such as 2027-05-06T09:30:00+02:00 (default: the recording's date)."`
+	Start    date          `placeholder:"TIME" help:"When the first frame was taken, such as 2027-05-06T09:30, in local time unless it names a zone (default: the recording's date)."`
 	Interval time.Duration `default:"5s" placeholder:"D" help:"Time between samples (default: ${default})."`
 	Job      string        `default:"ommatid" placeholder:"NAME" help:"The job label (default: ${default})."`
 	Instance string        `placeholder:"NAME" help:"The instance label, which the dashboard lists as a rig (default: the input's name)."`
 	Model    string        `placeholder:"FILE" help:"Model made by fit (default: built in)."`
 	inputFlags
+}
+
+// date is a moment as people type it.
+type date time.Time
+
+const dateExample = "2027-05-06T09:30 or 2027-05-06T09:30:15+02:00"
+
+func (d *date) UnmarshalText(text []byte) error {
+	typed := strings.Replace(strings.ToUpper(strings.TrimSpace(string(text))), " ", "T", 1)
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05", "2006-01-02T15:04"} {
+		if t, err := time.ParseInLocation(layout, typed, time.Local); err == nil {
+			*d = date(t)
+			return nil
+		}
+	}
+	return fmt.Errorf("%q is not a time such as %s", text, dateExample)
 }
 
 // Help is shown by --help.
@@ -65,8 +81,8 @@ func (c *backfillCmd) Run(ctx context.Context) error {
 }
 
 func (c *backfillCmd) start(ctx context.Context) (time.Time, error) {
-	if !c.Start.IsZero() {
-		return c.Start, nil
+	if given := time.Time(c.Start); !given.IsZero() {
+		return given, nil
 	}
 	in, err := c.open(ctx, c.Input)
 	if err != nil {
@@ -75,7 +91,7 @@ func (c *backfillCmd) start(ctx context.Context) (time.Time, error) {
 	defer in.Close()
 	start, err := backfill.Date(in)
 	if errors.Is(err, backfill.ErrNoDate) {
-		err = fmt.Errorf("%s: %w; give it with --start, in the form 2027-05-06T09:30:00+02:00", c.Input, err)
+		err = fmt.Errorf("%s: %w; give it with --start, such as %s", c.Input, err, dateExample)
 	}
 	return start, err
 }
