@@ -2,16 +2,16 @@ package field
 
 import "github.com/ommatid/ommatid/gyro"
 
-var (
+const (
 	// A view is a lone edge if its steepness passes edgeSteepness, and fewer than
 	// edgeDetail sites have detail along it.
-	edgeSteepness = 2.0
+	edgeSteepness = 2
 	edgeDetail    = 1.5
 	// Real scenes pass through such views, and the filter coasts through them
 	// well, so doubt starts only after edgeS. It grows over doubtS, and fades over reliefS.
 	edgeS   = 0.15
 	doubtS  = 0.05
-	reliefS = 4.0e-3
+	reliefS = 4e-3
 	// The filter's motion along the edge decays over edgeDecayS, so that it cannot run away.
 	edgeDecayS = 0.12
 )

@@ -9,12 +9,15 @@ import (
 const (
 	// deadBelow is how much darker than its neighbours, in log light, a pixel
 	// must be to count as dead. The optics blur too much for a scene to do that.
-	deadBelow = 2.0
-	// deadForS is how long a dead pixel stays suspect, so that it stays out while the view is dark.
-	deadForS = 0.1
+	deadBelow = 2.7
+	// It stays suspect for deadFor times as long as it has looked dead, up to
+	// deadForS, so that it stays out while its neighbours are dark too.
+	deadFor  = 3
+	deadForS = 2
 	// stuckAfter is how far the other pixels must move, in log light, while one
-	// repeats its value exactly, for it to count as stuck or clipped.
-	stuckAfter = 0.15
+	// repeats its value exactly, for it to count as stuck. A patch that repeats one
+	// value is a clipped highlight, which moves with the scene and does no harm.
+	stuckAfter = 1
 )
 
 // faults finds the pixels that carry no flag and yet do not follow the scene.
@@ -40,19 +43,30 @@ func (f *faults) find(log *image, unusable photodiode.Set, elapsedS float64) pho
 	}
 	moved /= photodiode.Pixels
 	for i := range log {
-		f.deadS[i] -= elapsedS
+		f.deadS[i] = max(f.deadS[i]-elapsedS, 0)
 		if !unusable.Has(i) && isHole(log, i, ignored) {
-			f.deadS[i] = deadForS
+			f.deadS[i] = min(f.deadS[i]+(1+deadFor)*elapsedS, deadForS)
 		}
 		if f.idle[i] += moved; !repeated.Has(i) {
 			f.idle[i] = 0
 		}
-		if f.deadS[i] > 0 || f.idle[i] > stuckAfter {
+		if f.deadS[i] > 0 || f.idle[i] > stuckAfter && !inPatch(log, i) {
 			found |= 1 << i
 		}
 	}
 	f.last, f.suspect = *log, found
 	return found | unusable
+}
+
+// inPatch reports whether at least two of a pixel's neighbours share its value.
+func inPatch(log *image, pixel int) bool {
+	same := 0
+	for _, n := range neighbours[pixel] {
+		if log[n] == log[pixel] {
+			same++
+		}
+	}
+	return same >= 2
 }
 
 // isHole reports whether a pixel is far darker than its neighbours. One may be

@@ -18,16 +18,16 @@ import (
 	"github.com/ommatid/ommatid/photodiode"
 )
 
-var (
+const (
 	// Frames are averaged into one view for up to exposureS, or until the image
 	// may have moved by exposureDeg. Rough motion, or a search for lock, gets briefExposureS.
 	exposureS      = 2.5e-3
-	briefExposureS = 1.0e-3
+	briefExposureS = 1e-3
 	exposureDeg    = 0.5
 	// maxGapS is the longest gap that the motion prior can bridge.
 	maxGapS = 0.02
 	// maxDps is far beyond what the lattice can follow, so a rate past it is a runaway.
-	maxDps = 2500.0
+	maxDps = 2500
 )
 
 // Estimator implements [estimate.Estimator].
@@ -109,7 +109,7 @@ func (e *Estimator) look(v *view) {
 		e.lock.reset()
 	}
 	e.edge.follow(w, &e.texture, seen, elapsedS)
-	e.readout.read(w, e.edge.unseen(), elapsedS)
+	e.readout.read(w, seen, e.edge.unseen(), elapsedS)
 	e.motion.adapt(w, correction, &e.readout, elapsedS)
 
 	switch rates := e.readout.Rates; {
@@ -134,9 +134,10 @@ func (e *Estimator) observe(v *view) (kernel, bool) {
 	raw := scene
 	addScaled(raw[:], 1, e.gains.log[:])
 
-	if e.noise.observe(&raw, v.frames, v.timeS, e.texture.roughness) {
+	if e.noise.observe(&raw, v.frames, v.timeS) {
 		e.window.forgetPictures()
-		e.texture = texture{}
+		e.texture, present.frames = texture{}, 0
+		return kernel{}, false
 	}
 	e.texture.observe(&scene, &raw, v.missing, e.noise.variance/v.frames, &e.gains)
 

@@ -2,16 +2,16 @@ package field
 
 import "github.com/ommatid/ommatid/photodiode"
 
-var (
+const (
 	// Log gains start with an s.d. of gainSD, and wander by gainWander in variance each view.
 	gainSD     = 0.03
-	gainWander = 1.0e-9
+	gainWander = 1e-9
 	// Broad patterns are learnt slowly, so this share of the variance learnt may still be there.
 	unlearnt = 0.5
 	// A gain is told from the scene only by moving, so a view counts for less
 	// when its step is under gainStepDeg, and never for more than gainTrust.
 	gainStepDeg = 0.025
-	gainTrust   = 1.0
+	gainTrust   = 1
 )
 
 // gains learns each pixel's gain from the errors of the predictions that it takes part in.

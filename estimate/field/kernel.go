@@ -2,7 +2,7 @@ package field
 
 import "math"
 
-var (
+const (
 	// The covariance of log light at a distance r is (2-broad)/u - broad*u, where
 	// u*u is 1 + r*r/blurDeg2. It is smooth within the optics' blur, and beyond
 	// that falls for ever, as in a natural scene with its 1/f spectrum.
@@ -15,13 +15,15 @@ var (
 	slopeShare = 0.5
 	noiseShare = 0.3
 	// misfit is the share of the contrast that no smooth process explains, such as
-	// the smear within a view. gainMisfit is the s.d. of a gain however well it is known.
+	// the smear within a view. gainMisfit is the s.d. of a gain however
+	// well it is known, and gainShare of its remaining variance is added.
 	misfit     = 6e-4
 	gainMisfit = 2.4e-3
 	gainShare  = 0.2
 
 	// A view is blank if its contrast is within blankMargin of what the pixels'
 	// gains and noise would give, and its changes are within that of the noise.
+	// blankNoise is the share of the noise that the contrast still holds.
 	blankMargin = 2.4
 	blankNoise  = 0.5
 )

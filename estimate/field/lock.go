@@ -7,26 +7,26 @@ import (
 	"github.com/ommatid/ommatid/photodiode"
 )
 
-var (
+const (
 	// The lock is judged after settlingViews, on means that give the newest view lockRate.
-	settlingViews = 5.0
+	settlingViews = 5
 	lockRate      = 0.28
 	// It is lost when the mean error passes lostChange of the mean change between
 	// views, plus lostNoise of the noise: the window then does little better than none.
 	lostChange = 0.73
 	lostNoise  = 0.85
 	// lostFloor of the contrast counts as noise, since even a still view is not predicted exactly.
-	lostFloor = 2.0e-4
+	lostFloor = 2e-4
 	// It is also lost when the misfit passes lostMisfit, and lostRise times its usual value.
-	lostMisfit = 2.0
-	lostRise   = 6.0
+	lostMisfit = 3
+	lostRise   = 10
 	// The usual misfit depends on the optics. It starts at nominalMisfit, and is learnt over usualS.
 	nominalMisfit = 0.3
 	usualS        = 0.5
 	// After a loss the search starts from keptShare of the rates, with an s.d. of
 	// searchDps plus searchShare of the speed.
 	keptShare   = 0.5
-	searchDps   = 170.0
+	searchDps   = 170
 	searchShare = 0.7
 )
 
@@ -44,7 +44,7 @@ func newLock() lock { return lock{usual: nominalMisfit} }
 
 func (l *lock) reset() { l.views, l.change, l.error = 0, 0, 0 }
 
-func (l *lock) settled() bool { return l.views > int(settlingViews) }
+func (l *lock) settled() bool { return l.views > settlingViews }
 
 // observe takes the last view, from which the lighting's level was removed, and the next.
 func (l *lock) observe(last, next *image, level float64) {

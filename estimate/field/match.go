@@ -7,7 +7,7 @@ import (
 	"github.com/ommatid/ommatid/photodiode"
 )
 
-var (
+const (
 	// Contrast varies over the eye, so each pixel's errors have a scale of their
 	// own. The newest view has scaleRate in it, and pooledShare of the typical scale is added.
 	scaleRate   = 0.22
@@ -22,11 +22,10 @@ var (
 	// The lighting may change by what the flicker suggests, plus driftShare of its recent changes.
 	driftShare = 0.12
 	// slipError is added to the squared error that a slip is to explain, so that noise makes no jolt.
-	slipError = 20.0
+	slipError = 20
+	// minRows is the fewest pixels worth matching.
+	minRows = 6
 )
-
-// minRows is the fewest pixels worth matching.
-const minRows = 6
 
 // match compares the present view with what the stencil predicts of it. A row
 // is one of the pixels that the stencil serves.

@@ -84,7 +84,7 @@ func (c *cholesky) solve(m []vector, rows int) {
 }
 
 // substitute solves one row of a triangular system for element i of four
-// vectors, whose elements from and after from, up to to, are known.
+// vectors, of which the elements [from, to) are known.
 func substitute(x *[4]vector, row *vector, i, from, to int) {
 	a, b, c, d := x[0][i], x[1][i], x[2][i], x[3][i]
 	known := row[:to]

@@ -8,10 +8,10 @@ import (
 
 // In the prior, each rate is white noise smoothed twice. Its power is scaled by
 // an agitation, which follows the motion, and returns to 1 when nothing is seen.
-var (
+const (
 	// With an agitation of 1, the rates have these s.d.
-	turnDps = 105.0
-	rollDps = 55.0
+	turnDps = 105
+	rollDps = 55
 	// These are the time constants of the smoothing.
 	turnS = 0.037
 	rollS = 0.035
@@ -23,25 +23,26 @@ var (
 	surpriseGain     = 1.5
 	surpriseS        = 0.05
 	// That of roll is at least calmRoll. It rises with roll, and a little with yaw and pitch.
+	// Both also rise to 1 with the doubt about their rates: roll by rollDoubt of it.
 	calmRoll  = 0.35
 	rollGain  = 1.1
 	turnGain  = 0.05
 	rollDoubt = 0.3
 	// Motion is rough past the first agitation, and the second is the limit.
 	roughAgitation = 2.5
-	maxAgitation   = 200.0
+	maxAgitation   = 200
 
 	// A jolt is a slip from the predicted pose, of the order of joltDps, that explains
 	// joltShare of the squared error and exceeds joltVariances of the prior's.
-	joltDps       = 70.0
+	joltDps       = 70
 	joltShare     = 0.5
-	joltVariances = 9.0
+	joltVariances = 9
 	// joltMargin widens the variance allowed for a jolt, whose size is first read too low.
-	joltMargin = 8.0
+	joltMargin = 8
 
 	// At the start, yaw and pitch and their accelerations have these s.d.
-	startDps     = 350.0
-	startDpsPerS = 3000.0
+	startDps     = 350
+	startDpsPerS = 3000
 )
 
 // priorDps holds the s.d. of each rate when nothing is seen.

@@ -6,25 +6,24 @@ import (
 	"github.com/ommatid/ommatid/photodiode"
 )
 
-var (
+const (
 	// sceneRate is the newest view's share in the running statistics of noise and texture.
 	sceneRate = 0.14
 	// A view counts as at most noiseRise times the noise so far, since a jolt looks like noise.
 	noiseRise = 1.9
 	// The noise is at most noiseFall times what the newest view shows, and noiseLimit times its error.
-	noiseFall  = 4.0
-	noiseLimit = 1.0
-	// A cut is a view so unlike the last ones that it shows cutNoise times the
-	// noise so far, and cutRoughness of the scene's own variance.
-	cutNoise     = 20.0
-	cutRoughness = 0.1
+	noiseFall  = 4
+	noiseLimit = 1
+	// A cut shows cutNoise times the noise so far. So may a sudden turn, but a cut
+	// also changes the view's mean by cutLevel, or its variance by cutSpread times.
+	cutNoise  = 20
+	cutLevel  = 0.7
+	cutSpread = 4
 	// settleRate is the newest view's share in the picture that changes are measured from.
 	settleRate = 0.08
 	// flickerRate is its share in the variance of the lighting, which also follows a jump at once.
 	flickerRate = 0.05
-)
 
-const (
 	// minNoise is an s.d. below any real pixel's, which keeps noiseless input from dividing by zero.
 	minNoise = 1e-4
 	// absToSD turns a Gaussian's mean absolute value, which outliers sway less, into its s.d.
@@ -46,14 +45,16 @@ type noise struct {
 func (n *noise) known() bool { return n.views > len(n.recent) }
 
 // observe takes the mean of some frames, and reports a cut to another scene or to darkness.
-func (n *noise) observe(log *image, frames, elapsedS, roughness float64) (cut bool) {
+func (n *noise) observe(log *image, frames, elapsedS float64) (cut bool) {
 	if n.views++; n.known() {
 		fresh := n.surprise(log, frames, elapsedS)
 		switch {
 		case n.views == len(n.recent)+1:
 			n.variance = fresh
-		case fresh > cutNoise*n.variance && fresh > cutRoughness*roughness:
-			*n, cut = noise{views: 1}, true
+		case fresh > cutNoise*n.variance && unlike(log, &n.recent[0].log):
+			// This view may straddle the cut, so the next is the first.
+			*n = noise{}
+			return true
 		default:
 			n.variance = min(n.variance+sceneRate*(min(fresh, noiseRise*n.variance)-n.variance), noiseFall*fresh)
 		}
@@ -69,7 +70,7 @@ func (n *noise) observe(log *image, frames, elapsedS, roughness float64) (cut bo
 	_, spread := meanAndSpread(&drifts)
 	n.change += sceneRate * (spread - n.change)
 	n.recent[2], n.recent[1], n.recent[0] = n.recent[1], n.recent[0], view{log: *log, frames: frames, timeS: elapsedS}
-	return cut
+	return false
 }
 
 // limit takes the mean error of a view's prediction, of which noise is a part.
@@ -92,6 +93,12 @@ func (n *noise) surprise(log *image, frames, elapsedS float64) float64 {
 	excess := common*common - chance*spread
 	n.flicker = max(n.flicker+flickerRate*(excess-n.flicker), 2*flickerRate*excess)
 	return spread/(1/frames+wa*wa/a.frames+wb*wb/b.frames+wc*wc/c.frames) + minNoise*minNoise
+}
+
+func unlike(a, b *image) bool {
+	meanA, spreadA := meanAndSpread(a)
+	meanB, spreadB := meanAndSpread(b)
+	return math.Abs(meanA-meanB) > cutLevel || max(spreadA, spreadB) > cutSpread*min(spreadA, spreadB)
 }
 
 // meanAndSpread returns an image's mean, and a robust estimate of its variance.

@@ -7,18 +7,15 @@ import (
 	"github.com/ommatid/ommatid/gyro"
 )
 
-var (
+const (
 	// A carried rig also sways, which moves the image by about parallaxDps and
 	// looks just like a turn. The allowance for it fades over restS as the image stops.
-	parallaxDps = 5.0
+	parallaxDps = 5.2
 	restS       = 0.3
-	// The filter discounts its evidence for safety, so while it tracks, its
-	// errors have only this share of the variance that it holds.
-	trackingShare = 0.8
-	// An axis is valid while its s.d. is below this share of the prior's.
+	// An axis is valid while the view shows something, and its s.d. is below this share of the prior's.
 	validShare = 0.5
 	// The filter is sure of yaw and pitch while their s.d. sum to less than this.
-	sureDps = 100.0
+	sureDps = 100
 )
 
 // readout is the estimate at the window's present.
@@ -33,7 +30,7 @@ func unknown() readout { return readout{Estimate: estimate.Estimate{SD: priorDps
 
 // read takes the rates from the window. The length of unseen, from 0 to 1, says
 // how far the motion in its direction is to be doubted.
-func (r *readout) read(w *window, unseen gyro.Rates, elapsedS float64) {
+func (r *readout) read(w *window, seen bool, unseen gyro.Rates, elapsedS float64) {
 	rate, acceleration := w.derivatives()
 	r.Rates, r.acceleration = weigh(rate, w.mean()), weigh(acceleration, w.mean())
 	addScaled(r.Rates[:], -dot(r.Rates[:], unseen[:]), unseen[:])
@@ -49,9 +46,8 @@ func (r *readout) read(w *window, unseen gyro.Rates, elapsedS float64) {
 	r.speedDps = math.Sqrt(turnSquared(r.Rates))
 	r.swayDps = max(min(r.speedDps, parallaxDps), r.swayDps*(1-elapsedS/restS))
 	for axis, doubt := range doubts {
-		doubt *= trackingShare + (1-trackingShare)*doubt
 		r.SD[axis] = math.Sqrt(doubt*square(priorDps[axis]) + square(r.swayDps))
-		if r.Valid[axis] = doubt < validShare*validShare; !r.Valid[axis] {
+		if r.Valid[axis] = seen && doubt < validShare*validShare; !r.Valid[axis] {
 			r.acceleration[axis] = 0
 		}
 	}

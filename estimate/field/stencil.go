@@ -5,21 +5,19 @@ import (
 	"github.com/ommatid/ommatid/photodiode"
 )
 
-var (
+const (
 	// A stencil has up to stencilSize samples, within reachDeg of its point and apartDeg from each other.
-	stencilSize = 14.0
+	stencilSize = 14
 	reachDeg    = 2.2
 	apartDeg    = 0.3
 	// A sample counts as further by ageDeg2 for each second of its age, so that the fresher of two is taken.
-	ageDeg2 = 2.0
+	ageDeg2 = 2
 	// Roll is treated to first order, so a view that has rolled is worth less. Its
 	// samples count as further by rollDeg2 for each squared degree, and as noisier
 	// by rollMisfit for each degree to the fourth.
 	rollDeg2   = 0.03
 	rollMisfit = 1e-3
 )
-
-const maxSamples = 16
 
 // sample is an earlier look at the scene near the point that a pixel sees now.
 type sample struct {
@@ -31,7 +29,7 @@ type sample struct {
 // stencil predicts a pixel's present value from earlier samples. The lattice
 // moves as one, so the same samples and weights serve every pixel.
 type stencil struct {
-	samples [maxSamples + 1]sample // the one after the last is the present value
+	samples [stencilSize + 1]sample // the one after the last is the present value
 	n       int
 	pixels  photodiode.Set // those that have all the samples
 	// weights holds the samples' weights in row 0, then their derivatives with
@@ -40,7 +38,7 @@ type stencil struct {
 	variance float64 // of the prediction's error, over the contrast
 
 	covariance cholesky
-	falls      [maxSamples + 1][maxSamples + 1]gradient
+	falls      [stencilSize + 1][stencilSize + 1]gradient
 }
 
 // choose picks the pixel's own last two values, then the nearest other samples
@@ -51,7 +49,7 @@ func (s *stencil) choose(w *window) {
 		distance    float32
 		view, shift uint8
 	}
-	var nearest [3 * maxSamples]candidate
+	var nearest [3 * stencilSize]candidate
 	count, reach := 0, reachDeg*reachDeg
 	for v := w.n - 1; v >= 0; v-- {
 		if w.views[v].frames == 0 {
@@ -75,7 +73,7 @@ func (s *stencil) choose(w *window) {
 	}
 	for _, c := range nearest[:count] {
 		if next := sampleAt(w, int(c.view), int(c.shift)); !s.repeats(next, w.n-2) {
-			if s.add(next); s.n == int(stencilSize) {
+			if s.add(next); s.n == stencilSize {
 				return
 			}
 		}

@@ -6,13 +6,13 @@ import (
 	"github.com/ommatid/ommatid/photodiode"
 )
 
-var (
+const (
 	// A gradient counts toward the view's grain by what it exceeds grainSDs of its noise.
-	grainSDs = 5.0
+	grainSDs = 5
 	// A site has detail along the grain if its gradient that way, or the change
 	// in it, exceeds detailSDs of its noise, and also what an edge could leak:
 	// the lattice turns a sharp edge's gradient by up to 30 degrees, and roll by a few.
-	detailSDs   = 3.0
+	detailSDs   = 3
 	latticeLeak = 0.6
 	rollLeak    = 0.05
 	// gainDoubt is the s.d. of a fixed pattern that is never taken for detail.

@@ -6,20 +6,18 @@ import (
 	"github.com/ommatid/ommatid/gyro"
 )
 
-var (
+const (
 	// keptViews reach back about two pixel spacings, to where a second neighbour looked.
-	keptViews = 7.0
+	keptViews = 7
 	// Views are averaged while they lie within mergeDeg and mergeS of their mean.
 	mergeDeg = 0.3
 	mergeS   = 0.05
-	// rimPerRoll is how far the outermost pixels move for each degree of roll.
+	// A degree of roll counts as rimPerRoll: the outermost pixels move by 0.1, and
+	// the stencil makes no allowance for that smear.
 	rimPerRoll = 0.18
-)
 
-const (
-	maxViews = 8
-	axes     = gyro.Axes
-	radian   = math.Pi / 180
+	axes   = gyro.Axes
+	radian = math.Pi / 180
 )
 
 // window is the estimator's memory: the last few views, oldest first, and a
@@ -28,7 +26,7 @@ const (
 // newest views are never merged, so their poses hold the rates and accelerations.
 type window struct {
 	belief
-	views   [maxViews]view
+	views   [keptViews + 1]view
 	n       int
 	present view // what the poses are measured from
 }
@@ -66,7 +64,7 @@ func (w *window) thin() {
 	if v := w.n - 3; v > 0 && w.alike(v-1, v) {
 		w.average(v-1, v, w.views[v-1].absorb(&w.views[v]))
 		w.drop(v)
-	} else if w.n > int(keptViews) || w.views[0].frames == 0 {
+	} else if w.n > keptViews || w.views[0].frames == 0 {
 		w.drop(0)
 	}
 }
