@@ -6,9 +6,8 @@ import {$, changes, clock, element, fixed, write} from "./text.js";
 const noticeMs = 4000;
 let running = false, noticeUntil = 0;
 
-// showRecorder takes a status, or null while the link is down.
+// showRecorder takes a status, or null while the link is down. The controls stay, since a poor link may yet carry a command.
 export function showRecorder(status) {
-  $("submit").disabled = $("slider").disabled = !status;
   if (!status) return write("state", "State unknown");
   const r = status.recording, length = clock((r.frames + r.lost) / status.rate_hz);
   running = r.state !== "idle" && r.state !== "saving";
