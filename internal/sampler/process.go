@@ -2,7 +2,7 @@
 // supervisor that keeps one running.
 //
 // Sampling has a process to itself because a Go process has one collector and
-// one scheduler: beside a busy HTTP server, the loop missed 8% of its ticks.
+// one scheduler, and a busy HTTP server delays both.
 package sampler
 
 import (
