@@ -85,14 +85,23 @@ func Main() error {
 		return err
 	}
 	if orders.Decode(new(bool)) == nil {
-		var stop atomic.Bool
-		go func() {
-			_, _ = io.Copy(io.Discard, os.Stdin)
-			stop.Store(true)
-		}()
-		sample(instrument, ring, spec.Frames, &stop)
+		sample(instrument, ring, spec.Frames, stopAtEOF(os.Stdin))
 	}
 	return nil
+}
+
+// stopAtEOF returns a flag that is set when r ends.
+func stopAtEOF(r io.Reader) *atomic.Bool {
+	stop, reading := new(atomic.Bool), make(chan struct{})
+	go func() {
+		close(reading)
+		_, _ = io.Copy(io.Discard, r)
+		stop.Store(true)
+	}()
+	// A goroutine that blocks in a read keeps the only processor until the runtime
+	// notices, some milliseconds later. That must be over before the first frame.
+	<-reading
+	return stop
 }
 
 // open insists on every chip at first. In the middle of a walk, some are better than none.
