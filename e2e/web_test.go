@@ -205,6 +205,16 @@ func TestOffLoopbackTheTokenIsNeededAndNeverLogged(t *testing.T) {
 	}
 }
 
+func TestTheReadoutSaysWhenTheRigIsAtRest(t *testing.T) {
+	t.Parallel()
+	d := startDaemon(t, "--demo", "--motion", restingHand(t))
+	eventually(t, "the readout to say so", func() bool { return strings.Contains(d.readout.String(), "(SNR at rest)") })
+	if status := fetched[api.Status](d, "/status"); !status.AtRest || status.Estimators[0].SNR["0-2Hz"] != nil {
+		t.Errorf("the status is %+v", status)
+	}
+	d.get(api.Prefix + "/analysis")
+}
+
 func TestPipedWatchWritesJSONUntilTheDaemonGoes(t *testing.T) {
 	t.Parallel()
 	d := startDaemon(t, "--demo")

@@ -16,8 +16,13 @@ import (
 )
 
 // shown returns the default estimator, and the paper's own to compare it with.
-func shown(s *api.Status) []api.Estimator {
-	return append(s.Estimators[:1:1], slices.DeleteFunc(slices.Clone(s.Estimators[1:]), func(e api.Estimator) bool { return e.Name != "local" })...)
+func shown(s *api.Status) (estimators []api.Estimator) {
+	for i, e := range s.Estimators {
+		if i == 0 || e.Name == "local" {
+			estimators = append(estimators, e)
+		}
+	}
+	return estimators
 }
 
 // summary is the readout as one line.
@@ -52,13 +57,14 @@ func panel(s *api.Status, stale string) []string {
 		title += "  " + alarm.of("STALE: "+stale)
 	}
 
-	const row = "%-6s %9s  %s  %9s  %10s"
-	lines := []string{title, faint.of(fmt.Sprintf(row, "", "yaw deg/s", fmt.Sprintf("%-*s%s", 2*barCells-4, "left", "right"), "RMS error", "SNR "+live.Bands[0].Name))}
+	const row = "%-6s %9s  %9s  %9s  %s" // a narrow terminal cuts the bar, and no number
+	ends := fmt.Sprintf("%-*s%*s", barCells, "left", barCells+1, "right")
+	lines := []string{title, faint.of(fmt.Sprintf(row, "", "yaw deg/s", "RMS error", "SNR "+live.Bands[0].Name, ends))}
 	add := func(name string, dps *float64, rmsError, snr string) {
 		if stale != "" {
 			dps, rmsError, snr = nil, "", ""
 		}
-		lines = append(lines, fmt.Sprintf(row, printable(name), bold.of(fmt.Sprintf("%9s", rate(dps))), bar(dps), rmsError, snr))
+		lines = append(lines, fmt.Sprintf(row, printable(name), bold.of(fmt.Sprintf("%9s", rate(dps))), rmsError, snr, bar(dps)))
 	}
 	add("gyro", s.GyroYawDPS, "", "")
 	for _, e := range shown(s) {
@@ -120,7 +126,7 @@ func troubles(s *api.Status) (all []string) {
 }
 
 const (
-	barCells     = 20 // on each side of zero
+	barCells     = 16 // on each side of zero
 	fullScaleDPS = 200
 )
 

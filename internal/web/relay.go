@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"math/rand/v2"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -88,10 +89,12 @@ func (r *relay) leave(c *client) {
 	delete(r.clients, c)
 }
 
-// pause returns how long a client should wait between writes.
+// pause returns how long a client should wait between writes. It varies, or the
+// whole crowd would wake together and stand between the estimator and a processor.
 func (r *relay) pause() time.Duration {
 	if crowd := r.crowd.Load(); crowd > promptClients {
-		return time.Duration(crowd) * writePeriod
+		mean := time.Duration(crowd) * writePeriod
+		return mean/2 + rand.N(mean)
 	}
 	return 0
 }

@@ -179,6 +179,20 @@ func TestTheTokenGuardsAllButHealthAndMetrics(t *testing.T) {
 	}
 }
 
+func TestHealthEndsWithTheFrames(t *testing.T) {
+	b := newBench(t, "")
+	empty, _ := b.board.Snapshot()
+	flowing := *empty
+	flowing.Frames = 1
+	b.board.Post(&flowing)
+	code, _, _ := b.open("GET /healthz", "")
+	if _, age := b.board.Snapshot(); code != http.StatusOK && age < live.StaleAfter {
+		t.Errorf("with fresh frames: status %d", code)
+	}
+	time.Sleep(live.StaleAfter)
+	b.expect(http.StatusServiceUnavailable, "GET /healthz", "")
+}
+
 func TestBadRequestsAreRefused(t *testing.T) {
 	b := newBench(t, "")
 	for _, rate := range []string{"", "0", "-1", "fast", "NaN"} {

@@ -8,9 +8,13 @@ import (
 	"time"
 )
 
-// sendBufferBytes stands in for the megabytes that the kernel would queue for
-// a slow client, which would cost memory and keep the client in the past.
-const sendBufferBytes = 64 << 10
+const (
+	// sendBufferBytes stands in for the megabytes that the kernel would queue for
+	// a slow client, which would cost memory and keep the client in the past.
+	sendBufferBytes = 64 << 10
+	// batchBytes is about the most that one write carries.
+	batchBytes = 32 << 10
+)
 
 // stream sends a line of JSON for each frame, or for so many a second.
 func (s *server) stream(w http.ResponseWriter, r *http.Request) {
@@ -33,13 +37,17 @@ func (s *server) stream(w http.ResponseWriter, r *http.Request) {
 	}
 	w.Header().Set("Content-Type", "application/x-ndjson")
 
+	var batch []byte
 	out, control := patientWriter{w}, http.NewResponseController(w)
 	for r.Method != http.MethodHead && control.Flush() == nil {
 		c.skipped.Store(false)
-		time.Sleep(s.relay.pause())
+		if len(batch) < batchBytes { // else it has yet to catch up
+			time.Sleep(s.relay.pause())
+		}
 		select {
 		case line, open := <-c.lines:
-			if _, err := out.Write(c.withQueued(line)); err != nil || !open {
+			batch = c.appendQueued(append(batch[:0], line...))
+			if _, err := out.Write(batch); err != nil || !open {
 				return
 			}
 		case <-r.Context().Done():
@@ -48,10 +56,9 @@ func (s *server) stream(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// withQueued returns a line with some that are waiting behind it, to be written at once.
-func (c *client) withQueued(line []byte) []byte {
-	lines := line[:len(line):len(line)] // others share it, so append must copy
-	for len(lines) < sendBufferBytes {
+// appendQueued adds lines that are waiting, to be written at once.
+func (c *client) appendQueued(lines []byte) []byte {
+	for len(lines) < batchBytes {
 		select {
 		case next, open := <-c.lines:
 			if !open {

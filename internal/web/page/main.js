@@ -4,7 +4,7 @@ import {showEye} from "./eye.js";
 import {showRecorder, showRecordings} from "./record.js";
 import {showLink, showStatus} from "./status.js";
 
-const staleMs = 800;
+const staleMs = 700;
 let heardAt, silence;
 
 function hear(status) {
