@@ -1,5 +1,5 @@
 // Package web serves a daemon's page, API and metrics. It only ever reads the
-// board and queues commands for the recorder, so no client can delay a frame.
+// board and queues commands for the recorder, so no frame waits for a client.
 package web
 
 import (
