@@ -6,6 +6,7 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -31,9 +32,9 @@ func ended(pid int) bool {
 	return err != nil || strings.Contains(string(stat), ") Z ")
 }
 
-func signalProcess(t *testing.T, pid int, signal syscall.Signal) {
+func signalProcess(t *testing.T, pid int, sig syscall.Signal) {
 	t.Helper()
-	if err := syscall.Kill(pid, signal); err != nil {
+	if err := syscall.Kill(pid, sig); err != nil {
 		t.Fatal(err)
 	}
 }
@@ -203,6 +204,49 @@ func TestRunRefusesWhatItCannotDo(t *testing.T) {
 	} {
 		if message := clitest.Refused(t, append([]string{"run", "--duration=1s"}, args...)...); !strings.Contains(message, cause) {
 			t.Errorf("run %q: %s", args, message)
+		}
+	}
+}
+
+func TestAHangUpEndsTheDaemonOnlyIfItIsNotRecording(t *testing.T) {
+	t.Parallel()
+	if signal.Ignored(syscall.SIGHUP) {
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP) // or the daemons would inherit nohup's deafness
+	}
+	idle, recording := startDaemon(t, "--demo"), startDaemon(t, "--demo", "--record", t.TempDir())
+	for _, d := range []*daemon{idle, recording} {
+		d.awaitMetric("frames_total", 300)
+		signalProcess(t, d.samplerPID(), syscall.SIGHUP)
+		signalProcess(t, d.cmd.Process.Pid, syscall.SIGHUP)
+	}
+	idle.wait()
+	recording.awaitLog("the recording goes on")
+	if all := recording.awaitFrames(500); all[recorderIs("idle")] != 0 || all["sampler_restarts_total"] != 0 {
+		t.Error("the recording was disturbed")
+	}
+}
+
+func TestAReaderOfItsOutputMayLeaveOrStopReading(t *testing.T) {
+	t.Parallel()
+	for _, leave := range []bool{true, false} {
+		reader, writer, err := os.Pipe()
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer reader.Close()
+		if leave {
+			reader.Close()
+		} else {
+			go func() { _, _ = writer.Write(make([]byte, 1<<20)) }() // fills the pipe
+		}
+		dir := t.TempDir()
+		cmd := exec.CommandContext(t.Context(), clitest.Binary(t), "run", "--demo", "--listen=127.0.0.1:0", "--duration=1.5s", "--record", dir)
+		cmd.Stdout, cmd.Stderr = writer, writer
+		if err := cmd.Run(); err != nil {
+			t.Fatal(err)
+		}
+		if s := infoOf(t, dir); s.Frames+s.Lost < 1500 || len(s.Damage) > 0 {
+			t.Errorf("%+v", s)
 		}
 	}
 }

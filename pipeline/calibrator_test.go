@@ -86,12 +86,12 @@ func TestCalibrationCorrectsEachChannel(t *testing.T) {
 }
 
 func TestEveryChannelIsBroughtToOneInstant(t *testing.T) {
-	for _, gyroDelayUs := range []float64{0, 750, 4750, 7300} {
-		source := ramp(map[int]float64{3: 750, 4: -20, daq.FirstGyro: gyroDelayUs}, 600)
+	for _, gyroDelayUs := range []float64{0, 750, 1500, 4500, 7300} {
+		source := ramp(map[int]float64{3: 1500, 4: -20, 5: 500, daq.FirstGyro: gyroDelayUs}, 600)
 		source.samples = slices.Delete(source.samples, 300, 303)
 		observations, valid := observe(t, source), 0
 		for _, o := range observations {
-			want := float64(o.Seq) - 0.75
+			want := float64(o.Seq) - 1.5
 			for pixel, light := range o.Image.Light {
 				if !o.Image.Bad.Has(pixel) && math.Abs(light-want) > 1e-9 {
 					t.Fatalf("frame %d: pixel %d shows %v ms", o.Seq, pixel, light)

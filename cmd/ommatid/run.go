@@ -56,7 +56,9 @@ func (c *runCmd) Run(ctx context.Context) (err error) {
 		in.terminal = false // the readout takes the progress bar's place
 		options.Replay = in
 	}
-	return daemon.Run(ctx, options, daemon.NewLogger())
+	log, flush := daemon.NewLogger()
+	defer flush()
+	return daemon.Run(ctx, options, log)
 }
 
 // config returns the config file, or the reference rig's, with the flags laid over it.

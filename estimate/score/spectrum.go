@@ -28,17 +28,6 @@ func (s *Spectrum) Reset() {
 	s.weights, s.squaredWeights = 0, 0
 }
 
-// Merge adds the windows of a spectrum of frames at the same rate.
-func (s *Spectrum) Merge(other *Spectrum) {
-	for i := range s.cross {
-		s.estimate[i] += other.estimate[i]
-		s.truth[i] += other.truth[i]
-		s.cross[i] += other.cross[i]
-	}
-	s.weights += other.weights
-	s.squaredWeights += other.squaredWeights
-}
-
 // SNR returns C/(1-C) in a bin, where C is the magnitude-squared coherence.
 // It is blind to gain and lag.
 func (s *Spectrum) SNR(bin int) float64 { return s.snr(bin, bin+1) }

@@ -100,9 +100,6 @@ func play(source recording.FrameSource, monitor *live.Monitor, interval time.Dur
 				firstSeq, started = f.Seq, true
 			}
 			f.Seq -= firstSeq
-			if f.Loss == daq.NoLoss || f.Loss > daq.Overrun { // as in a replay, a gap needs a cause to be counted
-				f.Loss = daq.MissedTick
-			}
 			elapsed = monitor.Estimate(f).Time
 			monitor.Account(f, 0)
 			if elapsed >= due {

@@ -4,8 +4,8 @@ package daemon
 
 import (
 	"context"
-	"errors"
 	"io"
+	"sync"
 	"time"
 
 	"go.uber.org/zap"
@@ -34,12 +34,13 @@ type Options struct {
 
 // daemon is what the running parts share.
 type daemon struct {
-	log      *zap.Logger
-	config   *config.Config
-	about    live.About
-	feed     *feed
-	recorder *recorder.Recorder
-	board    live.Board
+	log       *zap.Logger
+	config    *config.Config
+	about     live.About
+	feed      *feed
+	recorder  *recorder.Recorder
+	recordDir string
+	board     live.Board
 }
 
 // Run returns once the frames are done, or ctx has ended, and every frame taken has been dealt with.
@@ -57,10 +58,11 @@ func Run(ctx context.Context, o Options, log *zap.Logger) error {
 	if err != nil {
 		return err
 	}
-	defer ring.Close()
 
 	// Stopping runs one way: ctx stops the feed, the feed's end stops the ring's
 	// readers, and their end stops everything that only shows their work.
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
 	acquiring, acquisition := errgroup.WithContext(ctx)
 	d := &daemon{log: log, config: o.Config}
 	if d.feed, err = o.openFeed(acquisition, ring, log); err != nil {
@@ -72,7 +74,7 @@ func Run(ctx context.Context, o Options, log *zap.Logger) error {
 	header := &d.feed.header
 	d.about = live.About{Name: o.Config.Name, Mode: d.feed.mode, Simulated: header.Simulated, Layout: &header.Layout}
 	monitor := live.NewMonitor(&header.Layout, header.Calibration, model)
-	d.board.Post(monitor.Snapshot())
+	d.board.Post(monitor.Snapshot(), 0)
 	if err := d.openRecorder(ring, o.RecordDir); err != nil {
 		return err
 	}
@@ -82,12 +84,20 @@ func Run(ctx context.Context, o Options, log *zap.Logger) error {
 	}
 
 	showing, stopShowing := context.WithCancel(context.WithoutCancel(ctx))
-	var shows errgroup.Group
-	shows.Go(func() error { return d.serve(showing, door, &o) })
-	shows.Go(func() error { d.watch(showing); return nil })
-	if panel.Button != nil || panel.LED != nil {
-		shows.Go(func() error { return panel.Run(showing) })
+	var shows sync.WaitGroup
+	show := func(what string, run func(context.Context) error) {
+		shows.Go(func() {
+			if err := run(showing); err != nil {
+				log.Error("carrying on without the "+what, zap.Error(err))
+			}
+		})
 	}
+	show("server", func(ctx context.Context) error { return d.serve(ctx, door, &o) })
+	if panel.Button != nil || panel.LED != nil {
+		show("button and indicator", panel.Run)
+	}
+	shows.Go(func() { d.watch(showing) })
+	shows.Go(func() { d.outliveTerminal(showing, stop) })
 
 	acquiring.Go(func() error { return runEstimator(ring.Reader(sampler.EstimatorReader), monitor, &d.board) })
 	acquiring.Go(d.recorder.Run)
@@ -97,7 +107,7 @@ func Run(ctx context.Context, o Options, log *zap.Logger) error {
 	})
 	err = acquiring.Wait()
 	stopShowing()
-	err = errors.Join(err, shows.Wait())
+	shows.Wait()
 
 	last, _ := d.board.Snapshot()
 	log.Info("stopped", zap.Uint64("frames", last.Frames), zap.Uint64("lost", last.TotalLost()))

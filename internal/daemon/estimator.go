@@ -22,8 +22,8 @@ func runEstimator(ring *daq.Reader, monitor *live.Monitor, board *live.Board) er
 	)
 	post := func() {
 		if unposted {
-			board.Post(monitor.Snapshot())
 			postedAt, unposted = clock.Now(), false
+			board.Post(monitor.Snapshot(), postedAt-frame.Trigger)
 		}
 	}
 	for {

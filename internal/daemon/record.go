@@ -16,8 +16,9 @@ const defaultRecordDir = "recordings"
 
 // openRecorder comes before the first frame, so that a recording wanted at once misses none.
 func (d *daemon) openRecorder(ring *sampler.SharedRing, dir string) error {
+	d.recordDir = cmp.Or(dir, d.config.Record.Dir, defaultRecordDir)
 	d.recorder = recorder.New(recorder.Options{
-		Dir:          cmp.Or(dir, d.config.Record.Dir, defaultRecordDir),
+		Dir:          d.recordDir,
 		RequireMount: d.config.Record.RequireMount,
 		Header:       d.feed.header,
 		Cursor:       ring.Reader(sampler.RecorderReader),
@@ -34,6 +35,12 @@ func (d *daemon) openRecorder(ring *sampler.SharedRing, dir string) error {
 		return nil
 	}
 	return d.recorder.Start("", time.Time{})
+}
+
+// isRecording is also true while the disk is in trouble.
+func isRecording(r *recorder.Recorder) bool {
+	state := r.Status().State
+	return state != recorder.Idle && state != recorder.Saving
 }
 
 // openPanel returns the button and indicator that a real rig's config names.
@@ -55,10 +62,7 @@ type panelRecorder struct {
 	saved uint64
 }
 
-func (p *panelRecorder) Recording() bool {
-	state := p.Status().State
-	return state != recorder.Idle && state != recorder.Saving
-}
+func (p *panelRecorder) Recording() bool { return isRecording(p.Recorder) }
 
 func (p *panelRecorder) Start() error { return p.Recorder.Start("", time.Time{}) }
 

@@ -1,7 +1,6 @@
 package daemon
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -76,7 +75,7 @@ func (d *daemon) serve(ctx context.Context, door *door, o *Options) error {
 
 	return web.Serve(ctx, door, web.Options{
 		About: d.about, Board: &d.board, Metrics: d.metrics(), Token: door.token, Log: d.log,
-		Recorder: d.recorder, RecordDir: cmp.Or(o.RecordDir, d.config.Record.Dir, defaultRecordDir),
+		Recorder: d.recorder, RecordDir: d.recordDir,
 	})
 }
 

@@ -26,8 +26,10 @@ type posting struct {
 	at       time.Time
 }
 
-// Post replaces the snapshot.
-func (b *Board) Post(s *Snapshot) { b.posted.Store(&posting{s, time.Now()}) }
+// Post replaces the snapshot. Age is how old its newest frame is by now.
+func (b *Board) Post(s *Snapshot, age time.Duration) {
+	b.posted.Store(&posting{s, time.Now().Add(-age)})
+}
 
 // StaleAfter is the age at which a snapshot no longer describes the present.
 const StaleAfter = time.Second

@@ -40,7 +40,11 @@ func (h *Health) TotalLost() (frames uint64) {
 }
 
 func (h *Health) add(layout *daq.Layout, f *daq.Frame, latency time.Duration) {
-	h.Lost[f.Loss] += f.Seq - h.Frames - h.TotalLost()
+	cause := f.Loss
+	if cause == daq.NoLoss || int(cause) >= len(h.Lost) { // a table, or damage, gives no cause
+		cause = daq.MissedTick
+	}
+	h.Lost[cause] += f.Seq - h.Frames - h.TotalLost()
 	h.Frames++
 	h.LatenessS.add(f.Lateness.Seconds())
 	h.LatencyS.add(latency.Seconds())

@@ -13,7 +13,7 @@ import (
 
 var (
 	frameRate     = gauge("frame_rate_hertz", "Nominal frame rate.")
-	frameAge      = gauge("frame_age_seconds", "Time since frames last came.")
+	frameAge      = gauge("frame_age_seconds", "Age of the newest frame that has been estimated.")
 	frames        = counter("frames_total", "Frames that reached the estimators.")
 	framesLost    = counter("frames_lost_total", "Frames that were due and did not reach the estimators.", "cause")
 	lateness      = gauge("sample_lateness_seconds", "Time from a frame's deadline to its trigger.")

@@ -15,11 +15,18 @@ import (
 
 // Write calls fill with a buffered temporary file, and puts it at path only if fill succeeds.
 func Write(path string, fill func(io.Writer) error) error {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return fmt.Errorf("cannot write %s: it exists and is not a plain file", path)
+	mode := fs.FileMode(0o666)
+	if old, err := os.Stat(path); err == nil {
+		if !old.Mode().IsRegular() {
+			return fmt.Errorf("cannot write %s: it exists and is not a plain file", path)
+		}
+		if path, err = filepath.EvalSymlinks(path); err != nil { // replace a link's target, and not the link
+			return err
+		}
+		mode = old.Mode().Perm()
 	}
 	dir, name := filepath.Split(path)
-	temp, err := os.OpenFile(filepath.Join(dir, "."+name+"."+rand.Text()[:8]), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	temp, err := os.OpenFile(filepath.Join(dir, "."+name+"."+rand.Text()[:8]), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		return fmt.Errorf("cannot write %s: %w", path, pathErr.Err)
 	}
@@ -33,7 +40,14 @@ func Write(path string, fill func(io.Writer) error) error {
 	if err := errors.Join(buffered.Flush(), temp.Sync(), temp.Close()); err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, err)
 	}
-	return os.Rename(temp.Name(), path)
+	if err := os.Rename(temp.Name(), path); err != nil {
+		return err
+	}
+	if folder, err := os.Open(filepath.Dir(path)); err == nil {
+		_ = folder.Sync() // makes the rename survive a power cut, on the systems that allow it
+		_ = folder.Close()
+	}
+	return nil
 }
 
 // Guard refuses an output that is one of the inputs, or a file of an input folder.

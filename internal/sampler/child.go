@@ -11,8 +11,12 @@ import (
 	"time"
 )
 
-// stopGrace is how long a sampler that is told to stop has before it is killed.
-const stopGrace = 2 * time.Second
+// A sampler is killed if it takes longer than this to open its rig, to give a frame, or to stop.
+const (
+	openLimit = time.Minute
+	hangLimit = 3 * time.Second
+	stopLimit = 2 * time.Second
+)
 
 // child is one sampler process.
 type child struct {
@@ -23,12 +27,13 @@ type child struct {
 
 // startChild returns once the sampler has opened its rig. It stops when ctx ends.
 func startChild(ctx context.Context, spec Spec, ring *SharedRing) (*child, error) {
-	program, err := os.Executable()
+	program, err := executable()
 	if err != nil {
 		return nil, err
 	}
 	c := &child{cmd: exec.CommandContext(ctx, program, Command)}
-	c.cmd.ExtraFiles, c.cmd.Stderr, c.cmd.WaitDelay = ring.files(), os.Stderr, stopGrace
+	c.cmd.Args[0] = os.Args[0]
+	c.cmd.ExtraFiles, c.cmd.Stderr, c.cmd.WaitDelay = ring.files(), os.Stderr, stopLimit
 	if c.orders, err = c.cmd.StdinPipe(); err != nil {
 		return nil, err
 	}
@@ -40,6 +45,7 @@ func startChild(ctx context.Context, spec Spec, ring *SharedRing) (*child, error
 	if err := c.cmd.Start(); err != nil {
 		return nil, fmt.Errorf("starting the sampler: %w", err)
 	}
+	defer time.AfterFunc(openLimit, func() { _ = c.cmd.Process.Kill() }).Stop()
 	if json.NewEncoder(c.orders).Encode(spec) != nil || json.NewDecoder(answers).Decode(&c.greeting) != nil {
 		c.stop()
 		return nil, fmt.Errorf("the sampler ended while starting: %v", c.cmd.ProcessState)
@@ -56,9 +62,6 @@ func (c *child) stop() {
 	_ = c.orders.Close()
 	_ = c.cmd.Wait() // how it ended no longer matters
 }
-
-// hangLimit is how long a sampler may go without a frame before it is taken for dead.
-const hangLimit = 3 * time.Second
 
 // run starts the frames, and returns when the process has ended.
 func (c *child) run(ring *SharedRing) error {

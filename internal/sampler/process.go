@@ -15,6 +15,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"github.com/ommatid/ommatid/config"
@@ -35,7 +36,7 @@ type Spec struct {
 	ConfigText string
 	// Demo, if set, puts the config's chips on emulated buses.
 	Demo *Demo
-	// Frames is the number of frames due before the sampler ends, or 0 for no end.
+	// Frames is the number to deliver or declare lost before ending, or 0 for no end.
 	Frames uint64
 }
 
@@ -57,9 +58,10 @@ const memoryLimit = 64 << 20
 
 // Main is the sampler process.
 func Main() error {
-	// Ctrl-C reaches the whole process group, and is the daemon's to act on.
+	// A terminal's signals reach the whole process group, and are the daemon's to act on.
 	signal.Reset()
-	signal.Ignore(os.Interrupt)
+	signal.Ignore(os.Interrupt, syscall.SIGHUP)
+	_ = os.WriteFile("/proc/self/comm", []byte("ommatid-sampler"), 0) // a name for ps, where there is a /proc
 
 	orders, answer := json.NewDecoder(os.Stdin), json.NewEncoder(os.Stdout)
 	var spec Spec
@@ -146,14 +148,13 @@ func sample(instrument *rig.Rig, ring *SharedRing, frames uint64, stop *atomic.B
 		sampler.Resume(&last)
 		grid = last.Trigger - last.Lateness
 	}
-	clock.WaitUntil(grid + (clock.Now()-grid).Truncate(period) + period)
+	clock.WaitUntil(grid + (clock.Now() - grid).Truncate(period) + period)
 
 	for !stop.Load() {
 		frame := sampler.Next()
-		if frames > 0 && frame.Seq >= frames {
+		if ring.Write(frame); frames > 0 && frame.Seq+1 >= frames {
 			return
 		}
-		ring.Write(frame)
 		// Yielding now, with time to spare, keeps the runtime from preempting the loop at a worse moment.
 		runtime.Gosched()
 	}

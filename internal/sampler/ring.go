@@ -1,7 +1,6 @@
 package sampler
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"os"
@@ -23,7 +22,8 @@ const (
 	readers
 )
 
-// SharedRing is a ring in memory that a sampler process can inherit.
+// SharedRing is a ring in memory that a sampler process can inherit. It lasts as
+// long as the program, since unmapping it would crash whatever still looked at it.
 type SharedRing struct {
 	*daq.Ring
 	file   *os.File
@@ -84,13 +84,4 @@ func (r *SharedRing) touch() {
 	for i := 0; i < len(words); i += os.Getpagesize() / 8 {
 		words[i].Add(0)
 	}
-}
-
-// Close frees the ring, which nothing may be using.
-func (r *SharedRing) Close() error {
-	err := errors.Join(r.memory.Unmap(), r.file.Close())
-	for _, bell := range r.bells {
-		err = errors.Join(err, bell.Listen.Close(), bell.Ring.Close())
-	}
-	return err
 }

@@ -10,8 +10,12 @@ import (
 	"github.com/ommatid/ommatid/daq"
 )
 
-// retryPause keeps a sampler that cannot start from taking a whole core.
-const retryPause = 250 * time.Millisecond
+const (
+	// retryPause keeps a sampler that cannot start from taking a whole core.
+	retryPause = 250 * time.Millisecond
+	// signalSpread is how much sooner than the daemon a signal to both may end the sampler.
+	signalSpread = 10 * time.Millisecond
+)
 
 // Supervisor keeps a sampler process writing to a ring.
 type Supervisor struct {
@@ -53,6 +57,9 @@ func (s *Supervisor) Run(ctx context.Context) error {
 	for sampler := s.first; sampler != nil; sampler = s.restart(ctx) {
 		s.log.Info("sampling", zap.Int("sampler_pid", sampler.cmd.Process.Pid), zap.Float64("rate_hz", s.Layout().RateHz))
 		err := sampler.run(s.ring)
+		if err != nil {
+			time.Sleep(signalSpread)
+		}
 		if err == nil || ctx.Err() != nil {
 			break
 		}

@@ -50,7 +50,7 @@ func newBench(t *testing.T, token string) *bench {
 	}
 	b := &bench{t: t, address: listener.Addr().String(), dir: t.TempDir()}
 	layout := &daq.Layout{RateHz: 1000}
-	b.board.Post(live.NewMonitor(layout, calibration.Set{}, model).Snapshot())
+	b.board.Post(live.NewMonitor(layout, calibration.Set{}, model).Snapshot(), 0)
 	ctx, cancel := context.WithCancel(t.Context())
 	served := make(chan error)
 	go func() {
@@ -184,7 +184,7 @@ func TestHealthEndsWithTheFrames(t *testing.T) {
 	empty, _ := b.board.Snapshot()
 	flowing := *empty
 	flowing.Frames = 1
-	b.board.Post(&flowing)
+	b.board.Post(&flowing, 0)
 	code, _, _ := b.open("GET /healthz", "")
 	if _, age := b.board.Snapshot(); code != http.StatusOK && age < live.StaleAfter {
 		t.Errorf("with fresh frames: status %d", code)

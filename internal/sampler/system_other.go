@@ -19,3 +19,5 @@ func memoryFile() (*os.File, error) {
 	}
 	return file, os.Remove(file.Name())
 }
+
+func executable() (string, error) { return os.Executable() }

@@ -14,3 +14,6 @@ func memoryFile() (*os.File, error) {
 	}
 	return os.NewFile(uintptr(fd), "ring"), nil
 }
+
+// executable is this very program, even if an upgrade has replaced its file.
+func executable() (string, error) { return "/proc/self/exe", nil }
