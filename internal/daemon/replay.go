@@ -35,9 +35,11 @@ func replay(ctx context.Context, source recording.FrameSource, ring *daq.Ring, l
 			}
 			ring.Write(&f)
 		}
-		if errors.Is(err, io.EOF) || errors.Is(err, context.Canceled) {
+		switch {
+		case err == nil:
+		case errors.Is(err, io.EOF), errors.Is(err, context.Cause(ctx)):
 			return nil
-		} else if err != nil {
+		default:
 			return err
 		}
 	}
