@@ -147,12 +147,17 @@ np.testing.assert_allclose(np.c_[t_s, volts - dark, gyro_dps], calibrated[:, :65
 
 	// PyArrow's own Parquet has dictionaries, Snappy, and here several row groups and narrower types.
 	csv, theirs := converted(t, walk, "walk.csv"), filepath.Join(t.TempDir(), "theirs.parquet")
+	noRoll := filepath.Join(t.TempDir(), "no-roll.parquet")
 	runDocumented(t, "tables.md", `
 import pyarrow as pa, pyarrow.csv
 assert light.shape == (3000, 61) and 10 < yaw_dps.std() and table.equals(pa.csv.read_csv(sys.argv[2]))
 table = table.set_column(65, "simulated", table["simulated"].cast(pa.bool_())).append_column("note", [["x"] * 3000])
+pq.write_table(table.set_column(64, "gyro_roll_dps", pa.nulls(3000)), sys.argv[4])
 pq.write_table(table, sys.argv[3], row_group_size=1100, data_page_size=1000, dictionary_pagesize_limit=2000)
-`, converted(t, walk, "walk.parquet"), csv, theirs)
+`, converted(t, walk, "walk.parquet"), csv, theirs, noRoll)
+	if got := infoOf(t, noRoll); got.Frames != 3000 || len(got.Motion) != 2 {
+		t.Errorf("with a column that has no type and no values: %+v", got)
+	}
 	if !bytes.Equal(contentOf(t, converted(t, theirs, "again.csv")), contentOf(t, csv)) {
 		t.Error("PyArrow's Parquet does not read as the table that it was made from")
 	}

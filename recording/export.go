@@ -48,7 +48,7 @@ func calibratedSchema(header *Header, set calibration.Set) (schema table.Schema,
 		} else if axis >= 0 && set.Gyro.Mounting != nil {
 			wired = daq.FirstGyro + int(set.Gyro.Mounting[axis].Channel)
 		}
-		channel, column := &header.Layout.Channels[wired], table.Column{Name: table.ChannelColumn(i)}
+		channel, column := &header.Layout.Channels[wired], table.Column{Name: table.ChannelColumn(i), Quantised: true}
 		if axis >= 0 {
 			if channel.Absent {
 				continue

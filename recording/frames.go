@@ -3,8 +3,10 @@ package recording
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"math"
+	"os"
 
 	"github.com/ommatid/ommatid/daq"
 )
@@ -27,6 +29,10 @@ func OpenFrames(ctx context.Context, path string, options Options) (*FrameReader
 	}
 	if r.segments != nil {
 		return &FrameReader{Reader: r}, nil
+	}
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		r.Close()
+		return nil, fmt.Errorf("%s is a pipe, and a table must be read twice to become counts; save it to a file first", path)
 	}
 	ranges, err := measureRanges(ctx, r, options.FirstPass)
 	if r.Close(); err != nil {

@@ -25,6 +25,9 @@ type input interface {
 	Read(dst []daq.Sample) (int, error)
 	// Damage describes what has been skipped so far, in a sentence for each place.
 	Damage() []string
+	// LostAtEnds returns, once all is read, how many frames damage is known to have
+	// taken from before the first and after the last. Other losses show as jumps in Seq.
+	LostAtEnds() uint64
 	// Progress returns the part of the input that has been read, from 0 to 1.
 	Progress() float64
 	Close() error
@@ -78,13 +81,4 @@ func (r *Reader) Events() []Event {
 		return nil
 	}
 	return r.segments.Events()
-}
-
-// LostAtEnds returns, once all is read, how many frames damage is known to have
-// taken from before the first and after the last. Other losses show as jumps in Seq.
-func (r *Reader) LostAtEnds() uint64 {
-	if r.segments == nil {
-		return 0
-	}
-	return r.segments.LostAtEnds()
 }

@@ -32,6 +32,8 @@ func newCSVEncoder(file io.Writer, columns []Column) encoder {
 	return e
 }
 
+func (*csvEncoder) blockRows() int { return 512 }
+
 func (e *csvEncoder) encode(rows []float64) ([]float64, error) {
 	if e.blocks.Full() {
 		e.writeOldest()

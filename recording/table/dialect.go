@@ -50,7 +50,7 @@ var thousands = sync.OnceValue(func() *regexp.Regexp {
 // number reads a cell in any spelling that leaves no doubt. A missing value is NaN.
 func (d dialect) number(cell string) (float64, error) {
 	switch strings.ToLower(cell) {
-	case "", "na", "n/a", "#n/a", "null", "none", "-nan":
+	case "", "na", "n/a", "#n/a", "<na>", "null", "none", "-nan":
 		return math.NaN(), nil
 	}
 	cell = strings.Replace(cell, "−", "-", 1)

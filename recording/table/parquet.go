@@ -9,12 +9,17 @@ import (
 	"strings"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/format"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/ommatid/ommatid/recording/internal/damage"
 )
 
-const parquetMagic = "PAR1"
+const (
+	parquetMagic = "PAR1"
+	// decodedRows is the length of a block.
+	decodedRows = 1024
+)
 
 // parquetRows reads the rows of a Parquet file. It decodes a block's columns
 // in parallel, while the caller uses the block before.
@@ -50,7 +55,10 @@ func openParquet(file io.ReaderAt, size int64, options Options, skipped *damage.
 		return nil, err
 	}
 	for column, path := range p.file.Schema().Columns() {
-		if leaf, _ := p.file.Schema().Lookup(path...); p.slot[column] != unusedSlot && !numeric(leaf) {
+		leaf, _ := p.file.Schema().Lookup(path...)
+		if _, empty := annotation(leaf.Node.Type()).(*format.NullType); empty {
+			p.slot[column] = unusedSlot
+		} else if p.slot[column] != unusedSlot && !numeric(leaf) {
 			return nil, fmt.Errorf("the column %s holds %v, not plain numbers", names[column], leaf.Node.Type())
 		}
 	}
@@ -88,7 +96,7 @@ func (p *parquetRows) begin() {
 	for p.begun == p.groupEnd && len(p.groups) > 0 {
 		p.beginGroup()
 	}
-	length := int(min(2*blockRows, p.groupEnd-p.begun))
+	length := int(min(decodedRows, p.groupEnd-p.begun))
 	p.coming = slices.Grow(p.coming[:0], length)[:length]
 	for i := range p.coming {
 		p.begun++

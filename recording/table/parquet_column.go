@@ -16,7 +16,7 @@ func numeric(leaf parquet.LeafColumn) bool {
 		return false
 	case t.Kind() == parquet.Int32 || t.Kind() == parquet.Int64:
 		switch annotation(t).(type) {
-		case nil, *format.IntType, *format.NullType:
+		case nil, *format.IntType:
 			return true
 		}
 		return false

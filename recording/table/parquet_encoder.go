@@ -10,13 +10,20 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// groupRows is the length of a row group, which is held in memory until it is complete.
-const groupRows = 64 * blockRows
+const (
+	// groupRows is the length of a row group, which is held in memory until it is
+	// complete. It must be long enough to pay for its dictionaries.
+	groupRows = 1 << 17
+	// dictionaryBytes holds half the levels of a 16-bit converter. A column with more goes on as plain values.
+	dictionaryBytes = 8 << 15
+	// tileRows are turned into columns together: enough to make it worth bringing a dictionary into cache.
+	tileRows = 4096
+)
 
 type parquetEncoder struct {
 	writer  *parquet.GenericWriter[any]
 	columns []Column
-	values  [][]parquet.Value // for each processor
+	tiles   [][tileRows]parquet.Value // a workspace for each processor
 	// The block that is being encoded, while the caller fills the next.
 	rows    []float64
 	busy    errgroup.Group
@@ -31,13 +38,15 @@ type orderedGroup struct {
 
 func (g orderedGroup) Fields() []parquet.Field { return g.fields }
 
-// Noisy light does not compress, so only whole numbers are packed.
+// Noisy light does not compress, so there is no codec: the encodings do the packing.
 func newParquetEncoder(file io.Writer, columns []Column) encoder {
 	group := orderedGroup{Group: parquet.Group{}}
 	for _, column := range columns {
 		node := parquet.Leaf(parquet.DoubleType)
 		if column.Integer {
 			node = parquet.Encoded(parquet.Int(64), &parquet.DeltaBinaryPacked)
+		} else if column.Quantised {
+			node = parquet.Encoded(node, &parquet.RLEDictionary)
 		}
 		group.Group[column.Name] = parquet.Optional(node)
 	}
@@ -46,11 +55,14 @@ func newParquetEncoder(file io.Writer, columns []Column) encoder {
 		group.fields = append(group.fields, sorted[slices.IndexFunc(sorted, func(f parquet.Field) bool { return f.Name() == column.Name })])
 	}
 	return &parquetEncoder{
-		writer:  parquet.NewGenericWriter[any](file, parquet.NewSchema("frames", group), parquet.PageBufferSize(64<<10), parquet.WriteBufferSize(0)),
+		writer: parquet.NewGenericWriter[any](file, parquet.NewSchema("frames", group),
+			parquet.PageBufferSize(64<<10), parquet.DictionaryMaxBytes(dictionaryBytes), parquet.WriteBufferSize(0)),
 		columns: columns,
-		values:  make([][]parquet.Value, runtime.GOMAXPROCS(0)),
+		tiles:   make([][tileRows]parquet.Value, runtime.GOMAXPROCS(0)),
 	}
 }
+
+func (*parquetEncoder) blockRows() int { return tileRows }
 
 func (e *parquetEncoder) encode(rows []float64) ([]float64, error) {
 	if err := e.busy.Wait(); err != nil {
@@ -64,7 +76,7 @@ func (e *parquetEncoder) encode(rows []float64) ([]float64, error) {
 	}
 	e.rows, rows = rows, e.rows
 	e.grouped += len(e.rows) / len(e.columns)
-	for part := range e.values {
+	for part := range e.tiles {
 		e.busy.Go(func() error { return e.encodePart(part) })
 	}
 	return rows[:0], nil
@@ -72,19 +84,25 @@ func (e *parquetEncoder) encode(rows []float64) ([]float64, error) {
 
 // encodePart encodes one processor's share of the columns.
 func (e *parquetEncoder) encodePart(part int) error {
-	width, parts := len(e.columns), len(e.values)
-	values := slices.Grow(e.values[part][:0], blockRows)[:len(e.rows)/width]
-	e.values[part] = values
+	width, parts := len(e.columns), len(e.tiles)
+	var buffer [tileRows]float64
+	cells, values := buffer[:len(e.rows)/width], e.tiles[part][:len(e.rows)/width]
 	for i := part * width / parts; i < (part+1)*width/parts; i++ {
 		column := e.columns[i]
-		for row := range values {
-			switch v := e.rows[row*width+i]; {
+		for row := range cells {
+			cells[row] = e.rows[row*width+i]
+		}
+		if column.Decimals > 0 {
+			for row, v := range cells {
+				cells[row] = round(v, column.Decimals)
+			}
+		}
+		for row, v := range cells {
+			switch {
 			case math.IsNaN(v):
 				values[row] = parquet.NullValue().Level(0, 0, i)
 			case column.Integer:
 				values[row] = parquet.Int64Value(int64(v)).Level(0, 1, i)
-			case column.Decimals > 0:
-				values[row] = parquet.DoubleValue(round(v, column.Decimals)).Level(0, 1, i)
 			default:
 				values[row] = parquet.DoubleValue(v).Level(0, 1, i)
 			}

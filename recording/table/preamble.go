@@ -44,7 +44,7 @@ func readPreamble(start []byte, options Options) (*preamble, error) {
 func findHeader(start []byte, options Options, labVIEW bool) (*preamble, error) {
 	nearest, nearestErr := 0, errors.New("the file is empty")
 	if bytes.IndexByte(start, 0) >= 0 {
-		nearest, nearestErr = foundWeight, errors.New("it is not text, Parquet or a recording")
+		nearest, nearestErr = foundWeight, errors.New("it is not text, Parquet or a recording whose name ends in .arrows")
 	}
 	size, lines := 0, 0
 	for line := range bytes.Lines(start) {

@@ -1,7 +1,6 @@
 package table
 
 import (
-	"bufio"
 	"cmp"
 	"errors"
 	"fmt"
@@ -9,6 +8,7 @@ import (
 	"math"
 	"os"
 	"strings"
+	"time"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -16,27 +16,20 @@ import (
 	"github.com/ommatid/ommatid/recording/internal/damage"
 )
 
-// rowSource is a file format.
-type rowSource interface {
-	// next returns some more rows, perhaps none, which stay intact until the next call.
-	next() ([]row, error)
-}
-
 // Reader reads a table as samples, in one pass and in flat memory.
 type Reader struct {
 	path    string
 	file    *os.File
-	source  rowSource
-	rowWord string // what messages call a row
-	// progress returns the part of the file that has been read.
-	progress func() float64
-	skipped  damage.Log
+	table   *openTable
+	skipped damage.Log
 
-	rows      []row
-	timeline  timeline
-	layout    daq.Layout
-	absent    daq.Mask
-	simulated bool
+	rows rowQueue
+	// These are the numbers of the first row and of the latest.
+	firstRow, lastRow int
+	timeline          timeline
+	layout            daq.Layout
+	absent            daq.Mask
+	simulated         bool
 
 	gyroScale, gyroZero float64
 }
@@ -59,25 +52,19 @@ func Open(path string, options Options) (*Reader, error) {
 }
 
 func (r *Reader) start(options Options) error {
-	columns, clocked, err := r.openFormat(options)
+	columns, err := openFormat(r.file, options, &r.skipped)
 	if err != nil {
 		return err
 	}
-	for len(r.rows) < rateRows {
-		rows, err := r.source.next()
-		if errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return err
-		}
-		r.rows = append(r.rows, rows...)
-	}
-	if len(r.rows) == 0 {
+	r.table, r.rows.source = columns, columns.rows
+	if r.rows.fill(rateRows); r.rows.err != nil && !errors.Is(r.rows.err, io.EOF) {
+		return r.rows.err
+	} else if r.rows.len() == 0 {
 		return errors.New(strings.Join(append([]string{"the table has a header and no rows that can be read"}, r.skipped.Lines()...), "\n"))
 	}
 
 	r.timeline.rateHz = options.RateHz
-	if columns.has(timeSlot) || clocked {
+	if columns.has(timeSlot) || columns.clocked {
 		r.timeline.unit = options.timeUnit()
 		if err := r.measureRate(); err != nil {
 			return err
@@ -97,56 +84,33 @@ func (r *Reader) start(options Options) error {
 			r.absent |= 1 << channel
 		}
 	}
-	r.simulated = columns.has(simulatedSlot) && r.rows[0].cells[simulatedSlot] > 0
+	r.simulated = columns.has(simulatedSlot) && r.rows.at(0).cells[simulatedSlot] > 0
 	return nil
-}
-
-// openFormat tells the format by the file's content. A clocked file gives times with no column of them.
-func (r *Reader) openFormat(options Options) (_ *binding, clocked bool, _ error) {
-	info, err := r.file.Stat()
-	if err != nil {
-		return nil, false, err
-	}
-	content := bufio.NewReader(r.file)
-	if start, _ := content.Peek(len(parquetMagic)); string(start) == parquetMagic { // any error comes again below
-		rows, err := openParquet(r.file, info.Size(), options, &r.skipped)
-		if err != nil {
-			return nil, false, err
-		}
-		r.source, r.rowWord, r.progress = rows, "row", rows.progress
-		return rows.binding, false, nil
-	}
-	text, err := openText(content, options, &r.skipped)
-	if err != nil {
-		return nil, false, err
-	}
-	r.source, r.rowWord = text, "line"
-	r.progress = func() float64 {
-		at, _ := r.file.Seek(0, io.SeekCurrent) // a pipe shows no progress
-		return float64(at) / float64(max(1, info.Size()))
-	}
-	return text.binding, text.clock != nil, nil
 }
 
 // measureRate finds the rate from the first rows' times, or checks the one given against them.
 func (r *Reader) measureRate() error {
-	trial := timeline{rateHz: 1, unit: r.timeline.unit}
 	var steps []float64
-	for i := range r.rows[:min(len(r.rows), rateRows)] {
-		before := trial.trigger
-		if err := trial.advance(r.rows[i].cells[timeSlot]); err != nil {
-			return fmt.Errorf("%s %d: %w", r.rowWord, r.rows[i].number, err)
+	var before time.Duration
+	for i := range min(r.rows.len(), rateRows) {
+		row := r.rows.at(i)
+		trigger, err := r.timeline.timeOf(row)
+		if err == nil && i > 0 {
+			err = checkOrder(before, trigger)
+			steps = append(steps, (trigger - before).Seconds())
 		}
-		if i > 0 {
-			steps = append(steps, (trial.trigger - before).Seconds())
+		if err != nil {
+			return fmt.Errorf("%s %d: %w", r.table.rowWord, row.number, err)
 		}
+		before = trigger
 	}
 	if len(steps) == 0 {
 		return nil
 	}
 	given, found := r.timeline.rateHz, findRate(steps)
 	mean := float64(len(steps)) / floats.Sum(steps)
-	if given != 0 && math.Abs(found/given-1) > 0.02 && math.Abs(mean/given-1) > 0.02 {
+	agrees := func(hz float64) bool { return math.Abs(hz/given-1) <= 0.02 }
+	if given != 0 && !agrees(found) && !agrees(mean) {
 		return fmt.Errorf("the rate is given as %g Hz, and the times show %g Hz; drop --rate, or give --time-unit or --time-column=-", given, found)
 	}
 	r.timeline.rateHz = cmp.Or(given, found)
@@ -160,7 +124,7 @@ func (r *Reader) Layout() *daq.Layout { return &r.layout }
 func (r *Reader) Simulated() bool { return r.simulated }
 
 // Progress returns the part of the file that has been read, from 0 to 1.
-func (r *Reader) Progress() float64 { return r.progress() }
+func (r *Reader) Progress() float64 { return r.table.progress() }
 
 // Damage describes what has been skipped so far.
 func (r *Reader) Damage() []string {
@@ -171,28 +135,38 @@ func (r *Reader) Damage() []string {
 	return lines
 }
 
-// Read fills dst with the next rows. The first is frame 0, and a jump in time is a jump in Seq.
-func (r *Reader) Read(dst []daq.Sample) (n int, err error) {
-	for len(r.rows) == 0 {
-		if r.rows, err = r.source.next(); errors.Is(err, io.EOF) {
-			return 0, io.EOF
-		} else if err != nil {
-			return 0, fmt.Errorf("%s: %w", r.path, err)
-		}
+// LostAtEnds returns, once all is read, how many rows damage is known to have
+// taken from before the first and after the last. Other losses show as jumps in Seq.
+func (r *Reader) LostAtEnds() uint64 {
+	if r.table.declaredRows == 0 {
+		return 0
 	}
-	for ; n < len(dst) && n < len(r.rows); n++ {
-		if err := r.convert(&dst[n], &r.rows[n]); err != nil {
-			return n, fmt.Errorf("%s: %s %d: %w", r.path, r.rowWord, r.rows[n].number, err)
-		}
-	}
-	r.rows = r.rows[n:]
-	return n, nil
+	return uint64(r.firstRow - 1 + max(0, r.table.declaredRows-r.lastRow))
 }
 
-func (r *Reader) convert(dst *daq.Sample, src *row) error {
-	if err := r.timeline.advance(src.cells[timeSlot]); err != nil {
-		return err
+// Read fills dst with the next rows. The first is frame 0, and a jump in time is a jump in Seq.
+func (r *Reader) Read(dst []daq.Sample) (n int, err error) {
+	for ; n < len(dst); n++ {
+		if r.rows.fill(1 + witnessRows); r.rows.len() == 0 {
+			break
+		}
+		row := r.rows.pop()
+		if err := r.timeline.advance(row, &r.rows); err != nil {
+			return n, fmt.Errorf("%s: %s %d: %w", r.path, r.table.rowWord, row.number, err)
+		}
+		r.firstRow, r.lastRow = cmp.Or(r.firstRow, row.number), row.number
+		r.convert(&dst[n], row)
 	}
+	switch {
+	case n > 0 || r.rows.len() > 0 || r.rows.err == nil:
+		return n, nil
+	case errors.Is(r.rows.err, io.EOF):
+		return 0, io.EOF
+	}
+	return 0, fmt.Errorf("%s: %w", r.path, r.rows.err)
+}
+
+func (r *Reader) convert(dst *daq.Sample, src *row) {
 	dst.Seq, dst.Trigger, dst.Bad = r.timeline.seq, r.timeline.trigger, r.absent
 	for channel := daq.FirstGyro; channel < daq.Channels; channel++ {
 		if !r.absent.Has(channel) {
@@ -201,7 +175,7 @@ func (r *Reader) convert(dst *daq.Sample, src *row) error {
 	}
 	dst.Values = [daq.Channels]float64(src.cells[:])
 	if finite(floats.Sum(dst.Values[:])) {
-		return nil
+		return
 	}
 	for channel, v := range &dst.Values {
 		if !finite(v) {
@@ -209,7 +183,6 @@ func (r *Reader) convert(dst *daq.Sample, src *row) error {
 			dst.Bad |= 1 << channel
 		}
 	}
-	return nil
 }
 
 // Close closes the file.

@@ -83,9 +83,10 @@ func save(t testing.TB, name, text string) string {
 }
 
 type content struct {
-	samples []daq.Sample
-	layout  daq.Layout
-	damage  string
+	samples    []daq.Sample
+	layout     daq.Layout
+	damage     string
+	lostAtEnds uint64
 }
 
 func read(path string, options table.Options) (c content, _ error) {
@@ -100,6 +101,7 @@ func read(path string, options table.Options) (c content, _ error) {
 		n, err = r.Read(buffer)
 		c.samples = append(c.samples, buffer[:n]...)
 	}
+	c.lostAtEnds = r.LostAtEnds()
 	if c.layout, c.damage = *r.Layout(), strings.Join(r.Damage(), "\n"); errors.Is(err, io.EOF) {
 		return c, nil
 	}
@@ -252,6 +254,71 @@ func TestRateIsFoundFromTheTimes(t *testing.T) {
 	}
 }
 
+func TestALateRowIsNoGap(t *testing.T) {
+	const rows = 40_000 // in several blocks
+	var text strings.Builder
+	text.WriteString("t_s,yaw_dps\n")
+	for row := range rows {
+		lateMs := []float64{0, 0, 0, 0.7, 0, 0, 0, 2.4, 1.6, 0.8, 0}[row%11]
+		fmt.Fprintf(&text, "%.6f,1\n", (float64(row)+lateMs)/1000)
+	}
+	got := mustRead(t, text.String(), table.Options{GyroOnly: true, RateHz: 1000})
+	if last := got.samples[rows-2].Seq; last != rows-2 {
+		t.Errorf("row %d is frame %d", rows-2, last)
+	}
+}
+
+func TestJitterIsNoGap(t *testing.T) {
+	const rows = 6000
+	random := rand.New(rand.NewPCG(1, 2))
+	var text strings.Builder
+	text.WriteString("t_s,yaw_dps\n")
+	for row := range rows {
+		fmt.Fprintf(&text, "%.6f,1\n", (float64(row)+0.8*random.Float64())/1000)
+	}
+	got := mustRead(t, text.String(), table.Options{GyroOnly: true})
+	const witnessed = rows - 16
+	if seq := got.samples[witnessed].Seq; seq != witnessed || got.layout.RateHz != 1000 {
+		t.Errorf("row %d is frame %d, at %v Hz", witnessed, seq, got.layout.RateHz)
+	}
+}
+
+func TestRateIsFoundThoughMostFramesAreLost(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	text, last := "t_s,yaw_dps\n0,1\n", 0
+	for seq := 1; seq < 3000; seq++ {
+		if random.Float64() < 0.35 {
+			text, last = text+fmt.Sprintf("%.6f,1\n", (float64(seq)+0.02*random.Float64())/1000), seq
+		}
+	}
+	got := mustRead(t, text, table.Options{GyroOnly: true})
+	if seq := got.samples[len(got.samples)-1].Seq; seq != uint64(last) || got.layout.RateHz != 1000 {
+		t.Errorf("frame %d is read as %d, at %v Hz", last, seq, got.layout.RateHz)
+	}
+}
+
+func TestParquetKeepsValuesThatOutgrowItsDictionary(t *testing.T) {
+	const rows = 140_000 // in two groups
+	path := filepath.Join(t.TempDir(), "walk.parquet")
+	schema := table.Schema{Columns: []table.Column{table.Time(), {Name: "yaw_dps", Quantised: true}}}
+	err := table.Write(path, schema, func(w *table.Writer) (err error) {
+		for row := 0; row < rows && err == nil; row++ {
+			err = w.Append([]float64{float64(row) / 1000, math.Sqrt(float64(row%1000) - 1 + float64(row)/rows)})
+		}
+		return err
+	})
+	got, readErr := read(path, table.Options{GyroOnly: true})
+	if err != nil || readErr != nil || len(got.samples) != rows {
+		t.Fatalf("%d rows: %v, %v; %s", len(got.samples), err, readErr, got.damage)
+	}
+	for row, s := range got.samples {
+		want := math.Sqrt(float64(row%1000) - 1 + float64(row)/rows)
+		if bad := s.Bad.Has(daq.FirstGyro); bad != math.IsNaN(want) || !bad && s.Values[daq.FirstGyro] != want {
+			t.Fatalf("row %d holds %v, not %v", row, s.Values[daq.FirstGyro], want)
+		}
+	}
+}
+
 func TestMistakesAreNamed(t *testing.T) {
 	s := clean(5000)
 	short := s[:9]
@@ -316,7 +383,7 @@ func TestDamagedTextIsSalvaged(t *testing.T) {
 func writeClean(t *testing.T, name string, rows int) string {
 	schema := table.Schema{Columns: []table.Column{table.Time()}, Simulated: true}
 	for channel := range daq.Channels {
-		schema.Columns = append(schema.Columns, table.Column{Name: table.ChannelColumn(channel), Decimals: 4 * (channel % 2)})
+		schema.Columns = append(schema.Columns, table.Column{Name: table.ChannelColumn(channel), Decimals: 4 * (channel % 2), Quantised: channel%3 > 0})
 	}
 	path := filepath.Join(t.TempDir(), name)
 	err := table.Write(path, schema, func(w *table.Writer) (err error) {
@@ -339,7 +406,9 @@ func checkClean(t *testing.T, path string) content {
 		t.Fatal(err)
 	}
 	for _, sample := range got.samples {
-		want, empty := cleanSample(int(sample.Seq)), sample.Seq%daq.Channels
+		row := int(sample.Trigger / time.Millisecond)
+		want, empty := cleanSample(row), row%daq.Channels
+		want.Seq -= uint64(got.samples[0].Trigger / time.Millisecond) // the first row read is frame 0
 		if want.Values[empty], want.Bad = 0, 1<<empty; sample != want {
 			t.Fatalf("got %v, want %v", sample, want)
 		}
@@ -356,14 +425,16 @@ func TestWrittenTablesReadBack(t *testing.T) {
 }
 
 func TestDamagedParquetLosesOneRowGroup(t *testing.T) {
-	const rows = 40_000
+	const rows = 132_000
 	file, err := os.ReadFile(writeClean(t, "walk.parquet", rows))
 	if err != nil {
 		t.Fatal(err)
 	}
 	file[len(file)/3] ^= 4
 	got := checkClean(t, save(t, "damaged.parquet", string(file)))
-	if n := len(got.samples); n == rows || got.samples[n-1].Seq != rows-1 || !strings.Contains(got.damage, "to 32768") {
+	n := len(got.samples)
+	if last := got.samples[n-1]; n == rows || last.Trigger != cleanSample(rows-1).Trigger ||
+		last.Seq+1+got.lostAtEnds != rows || !strings.Contains(got.damage, "to 131072") {
 		t.Errorf("%d rows came back; damage: %s", n, got.damage)
 	}
 }

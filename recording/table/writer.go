@@ -17,6 +17,8 @@ type Column struct {
 	Decimals int
 	// Integer says that the values are whole, so that Parquet stores them as such.
 	Integer bool
+	// Quantised says that the values come from a converter and so recur, which lets Parquet store each once.
+	Quantised bool
 }
 
 // Time returns the column of trigger times, in seconds to the microsecond.
@@ -29,11 +31,10 @@ type Schema struct {
 	Simulated bool
 }
 
-// blockRows is how many rows are encoded at once.
-const blockRows = 512
-
 // encoder is a file format.
 type encoder interface {
+	// blockRows is how many rows it is best given at once.
+	blockRows() int
 	// encode takes rows laid end to end, and returns an empty buffer for more.
 	encode(rows []float64) ([]float64, error)
 	finish() error
@@ -43,7 +44,7 @@ type encoder interface {
 type Writer struct {
 	encoder   encoder
 	simulated bool
-	width     int
+	blockSize int // in values
 	rows      []float64
 }
 
@@ -75,7 +76,8 @@ func Write(path string, schema Schema, fill func(*Writer) error) error {
 		}
 	}
 	return outfile.Write(path, func(file io.Writer) error {
-		w := &Writer{encoder: encoderFor(path)(file, columns), simulated: schema.Simulated, width: len(columns)}
+		encoder := encoderFor(path)(file, columns)
+		w := &Writer{encoder: encoder, simulated: schema.Simulated, blockSize: encoder.blockRows() * len(columns)}
 		if err := fill(w); err != nil {
 			return err
 		}
@@ -91,7 +93,7 @@ func (w *Writer) Append(row []float64) (err error) {
 	if w.rows = append(w.rows, row...); w.simulated {
 		w.rows = append(w.rows, 1)
 	}
-	if len(w.rows) >= blockRows*w.width {
+	if len(w.rows) >= w.blockSize {
 		w.rows, err = w.encoder.encode(w.rows)
 	}
 	return err
