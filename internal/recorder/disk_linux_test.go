@@ -12,7 +12,7 @@ import (
 func TestRequireMountRefusesTheRootFileSystem(t *testing.T) {
 	root, _ := device("/")
 	bare := t.TempDir()
-	mounted, err := os.MkdirTemp("/dev/shm", "ommatid-test")
+	mounted, err := os.MkdirTemp("/dev/shm", "ommatid-test") //nolint:usetesting // it must be on another file system
 	defer os.RemoveAll(mounted)
 	if temp, _ := device(bare); temp != root || err != nil {
 		clitest.Lacks(t, "/dev/shm, and a temporary folder on the root file system")
