@@ -260,3 +260,18 @@ func BenchmarkUpdate(b *testing.B) {
 		e.Update(&features[i%len(features)])
 	}
 }
+
+func TestNoiseAloneIsNeverValid(t *testing.T) {
+	r := newRig(1000, waves, turning)
+	r.run(0.5)
+	r.spoil = func(image *photodiode.Image, _ float64) {
+		for i := range image.Light {
+			image.Light[i] = float64(1 + r.random.IntN(3))
+		}
+	}
+	r.scene = wall
+	r.run(0.01)
+	if o := r.run(30); o.valid != (gyro.Rates{}) {
+		t.Errorf("%+v", o)
+	}
+}

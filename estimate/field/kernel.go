@@ -23,9 +23,9 @@ const (
 
 	// A view is blank if its contrast is within blankMargin of what the pixels'
 	// gains and noise would give, and its changes are within that of the noise.
-	// blankNoise is the share of the noise that the contrast still holds.
+	// blankNoise is about the share of the noise that the contrast still holds.
 	blankMargin = 2.4
-	blankNoise  = 0.5
+	blankNoise  = 0.7
 )
 
 // kernel is the covariance of log light between samples, over the view's contrast.

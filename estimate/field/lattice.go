@@ -54,7 +54,8 @@ var shifts, neighbours = func() (shifts [shiftCount]shift, neighbours [photodiod
 // members yields the pixels of a set.
 func members(set photodiode.Set) iter.Seq[int] {
 	return func(yield func(int) bool) {
-		for ; set != 0 && yield(bits.TrailingZeros64(uint64(set))); set &= set - 1 {
+		for set != 0 && yield(bits.TrailingZeros64(uint64(set))) {
+			set &= set - 1
 		}
 	}
 }

@@ -10,8 +10,11 @@ import (
 const (
 	// A carried rig also sways, which moves the image by about parallaxDps and
 	// looks just like a turn. The allowance for it fades over restS as the image stops.
-	parallaxDps = 5.2
+	parallaxDps = 5.5
 	restS       = 0.3
+	// The filter discounts its evidence for safety, so while it tracks, its
+	// errors have only this share of the variance that it holds.
+	trackingShare = 0.7
 	// An axis is valid while the view shows something, and its s.d. is below this share of the prior's.
 	validShare = 0.5
 	// The filter is sure of yaw and pitch while their s.d. sum to less than this.
@@ -46,6 +49,7 @@ func (r *readout) read(w *window, seen bool, unseen gyro.Rates, elapsedS float64
 	r.speedDps = math.Sqrt(turnSquared(r.Rates))
 	r.swayDps = max(min(r.speedDps, parallaxDps), r.swayDps*(1-elapsedS/restS))
 	for axis, doubt := range doubts {
+		doubt *= trackingShare + (1-trackingShare)*doubt
 		r.SD[axis] = math.Sqrt(doubt*square(priorDps[axis]) + square(r.swayDps))
 		if r.Valid[axis] = seen && doubt < validShare*validShare; !r.Valid[axis] {
 			r.acceleration[axis] = 0
