@@ -132,12 +132,12 @@ func (e *entrant) add(f *frame) {
 }
 
 func (e *entrant) standing() standing {
-	sums, snr := e.scores.of(whole), newSNRCurve(e.coherence.spectrum())
+	sums, snr := e.scores.of(whole), e.coherence.curve()
 	return standing{
 		Name: e.Name, Skill: number(sums.Skill()), RMSErrorDPS: number(sums.RMSErrorDPS()), Gain: number(sums.Gain()),
 		LagMs: number(1000 * e.coherence.spectrum().LagS()), PeakSNR: number(snr.peak()), SNRUnityHz: number(snr.unityHz()),
 		Answered: number(sums.Frames / e.offered), Sampled: e.Costly && e.survey.sampledFraction() < 1,
-		NullSkill: number(e.null.of(whole).Skill()), NullPeakSNR: number(newSNRCurve(e.nullCoherence.spectrum()).peak()),
+		NullSkill: number(e.null.of(whole).Skill()), NullPeakSNR: number(e.nullCoherence.curve().peak()),
 	}
 }
 

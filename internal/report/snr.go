@@ -9,12 +9,12 @@ import (
 	"github.com/ommatid/ommatid/internal/figure"
 )
 
-// snrCurve is the SNR in bands of a third of an octave, or of one bin where that is wider.
+// snrCurve is the SNR in bands of a third of an octave, or of some least number of bins where that is wider.
 type snrCurve struct{ hz, snr []float64 }
 
-func newSNRCurve(s *score.Spectrum) (c snrCurve) {
+func newSNRCurve(s *score.Spectrum, minBins int) (c snrCurve) {
 	for first := 1; first < s.Bins(); {
-		end := min(max(first+1, int(math.Round(float64(first)*math.Cbrt(2)))), s.Bins())
+		end := min(max(first+minBins, int(math.Round(float64(first)*math.Cbrt(2)))), s.Bins())
 		lowHz, highHz := (float64(first)-0.5)*s.StepHz, (float64(end)-0.5)*s.StepHz
 		c.hz, c.snr = append(c.hz, (lowHz+highHz)/2), append(c.snr, s.BandSNR(lowHz, highHz))
 		first = end
@@ -41,9 +41,9 @@ func (c snrCurve) unityHz() float64 {
 
 // snr returns the entrant's SNR. A short walk's quarters have too few windows to give it error bars.
 func (e *entrant) snr() figure.Series {
-	curves := map[part]snrCurve{whole: newSNRCurve(e.coherence.spectrum())}
+	curves := map[part]snrCurve{whole: e.coherence.curve()}
 	for q, welch := range e.quarterlyWelch {
-		curves[only(q)] = newSNRCurve(welch.Spectrum())
+		curves[only(q)] = newSNRCurve(welch.Spectrum(), e.coherence.bandBins())
 	}
 	series := curve(e.Name, e.colour, curves[whole].hz, func(i int) measured {
 		return measure(func(p part) float64 { return curves[p].snr[i] })
@@ -52,9 +52,12 @@ func (e *entrant) snr() figure.Series {
 	return series
 }
 
+// maxBridgedShare is a little above what a loss of one frame in a hundred leaves.
+const maxBridgedShare = 0.35
+
 func (r *ranking) snrSection(sum *summary) figure.Section {
 	entrant := r.find("local")
-	local, null := entrant.standing(), newSNRCurve(entrant.nullCoherence.spectrum())
+	local, null := entrant.standing(), entrant.nullCoherence.curve()
 	sum.LocalSkill, sum.LocalPeakSNR, sum.LocalSNRUnityHz = local.Skill, local.PeakSNR, local.SNRUnityHz
 	section := figure.Section{Title: "Signal and noise"}
 	finding := fmt.Sprintf("peaks at %v, and is above 1 only below %v Hz", local.PeakSNR, local.SNRUnityHz.rounded(1))
@@ -68,7 +71,11 @@ func (r *ranking) snrSection(sum *summary) figure.Section {
 	section.Paragraphs = []string{"The SNR is C / (1 − C), where C is the coherence of estimate and gyro, less what chance gives. It is blind to gain and lag. " +
 		"At one site, the local estimator's SNR " + finding + ". The paper's reached about 3, and was above 1 only below 2 Hz."}
 	if entrant.coherence.isPatched() {
-		sum.warn("Gaps leave too few unbroken windows of 2 s, so the SNRs and lags are from data with the gaps patched. Many short gaps make an SNR read low.")
+		sum.warn("Gaps leave too few unbroken windows of 2 s, so the SNRs and lags are from data with the gaps closed up.")
+	}
+	if share := entrant.coherence.bridgedShare(); share > maxBridgedShare {
+		sum.warn(fmt.Sprintf("Lost frames, bad pixels and the warm-up after each leave holes in %.0f%% of the local estimate. "+
+			"That is too much to correct for fully, so the SNRs are rough.", 100*share))
 	}
 
 	var all []figure.Series

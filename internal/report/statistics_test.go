@@ -237,3 +237,23 @@ func TestGapsThatLeaveNoWholeWindowStillGiveAnSNR(t *testing.T) {
 		t.Error("it does not say that it was patched")
 	}
 }
+
+func TestLostFramesDoNotLowerTheSNR(t *testing.T) {
+	random, clean, holed := seeded(), newCoherence(&survey{slowestHz: 1000}), newCoherence(&survey{slowestHz: 1000})
+	var truth, noise float64
+	var warmUp int
+	for tick := range uint64(600_000) {
+		truth, noise = 0.99*truth+14*random.NormFloat64(), 0.9*noise+60*random.NormFloat64()
+		clean.add(tick+ticksBetweenWalks, truth+noise, truth)
+		if warmUp--; random.Float64() < 0.01 {
+			warmUp = 31
+		} else if warmUp <= 0 {
+			holed.add(tick+ticksBetweenWalks, truth+noise, truth)
+		}
+	}
+	want := clean.curve().peak()
+	if bridged := newSNRCurve(holed.spectrum(), 1).peak(); bridged > 0.8*want {
+		t.Errorf("the holes lower the SNR only from %v to %v, which tests nothing", want, bridged)
+	}
+	near(t, "the peak SNR", holed.curve().peak(), want, 0.1*want)
+}
