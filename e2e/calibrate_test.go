@@ -18,6 +18,7 @@ type walkFinding struct {
 	Simulated bool
 	Channel   []int
 	Gain      []float64
+	Warning   string
 	LagMs     float64 `json:"gyro_lag_ms"`
 }
 
@@ -90,6 +91,23 @@ func TestCalibrateWalkLeavesNothingToCorrect(t *testing.T) {
 	}
 }
 
+func TestCalibrateNeverPassesAnAssumedOrientationForAMeasuredOne(t *testing.T) {
+	dir := t.TempDir()
+	table, file := filepath.Join(dir, "walk.parquet"), filepath.Join(dir, "rig.json")
+	clitest.Run(t, "simulate", "--duration=30s", "--shuffle", "--out", table)
+	assumed := calibrateWalk(t, table, "--out", file)
+	if again := calibrateWalk(t, table, "--out", file); !strings.Contains(assumed.Warning, "mirrored") || !strings.Contains(again.Warning, "assumed") {
+		t.Errorf("it warned %q, and then %q", assumed.Warning, again.Warning)
+	}
+	if summary := clitest.Run(t, "calibrate", "axes", "--demo", "--remount", "--out", file); !strings.Contains(summary, "may be mirrored") {
+		t.Errorf("another mounting casts no doubt on the wiring: %s", summary)
+	}
+	upsideDown := calibrateWalk(t, table, "--mounting=-yaw,-pitch,+roll", "--out", file)
+	if slices.Reverse(upsideDown.Channel); upsideDown.Warning != "" || !slices.Equal(upsideDown.Channel, assumed.Channel) {
+		t.Errorf("an upside-down gyro should turn the map by half a circle: %+v", upsideDown)
+	}
+}
+
 func TestCalibrateStillOnRecordedHands(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "rig.json")
 	moving := clitest.Shared(t, "data", "motion", "broad_01_slow_rotation_A.csv")
@@ -129,6 +147,7 @@ func TestCalibrateRefusesAndChangesNothing(t *testing.T) {
 		{"offsets removed", []string{"dark", table, "--out", fresh}},
 		{"--mounting", []string{"walk", table, "--mounting=yaw,yaw,roll", "--out", fresh}},
 		{"--config for a real rig", []string{"walk", "--out", fresh}},
+		{"spare line", []string{"led", "--demo", "--pin", "GPIO18", "--out", filepath.Join(t.TempDir(), "led.json")}},
 		{"--out", []string{"axes", "--demo"}},
 	} {
 		if message := clitest.Refused(t, append([]string{"calibrate"}, c.args...)...); !strings.Contains(message, c.cause) {

@@ -138,7 +138,7 @@ func (c *rasterCmd) Run(ctx context.Context) error {
 		if run.session == nil {
 			return run.finish(calibrate.MeasureRaster(ctx, run.input))
 		}
-		page := run.stem() + ".raster.html"
+		page := run.file.Beside("raster.html")
 		if err := outfile.Write(page, raster.WritePage); err != nil {
 			return err
 		}

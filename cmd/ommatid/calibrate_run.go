@@ -8,13 +8,10 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
-	"strings"
 
 	"github.com/ommatid/ommatid/config"
 	"github.com/ommatid/ommatid/internal/calibrate"
 	"github.com/ommatid/ommatid/internal/calibrate/wired"
-	"github.com/ommatid/ommatid/internal/figure"
 	"github.com/ommatid/ommatid/internal/outfile"
 	"github.com/ommatid/ommatid/internal/sim"
 	"github.com/ommatid/ommatid/pipeline"
@@ -183,23 +180,9 @@ func (r *calibrationRun) save(finding calibrate.Finding) error {
 	if !ok {
 		return nil
 	}
-	plot := plotted.Figure()
-	plot.Name, plot.Simulated = filepath.Base(r.stem())+"."+plot.Name, r.file.Set().Simulated
-	svg, csv := plot.Files()
-	dir := filepath.Dir(r.flags.Out)
-	for _, file := range []figure.File{svg, csv} {
-		if err := outfile.Guard(filepath.Join(dir, file.Name), r.inputs...); err != nil {
-			return err
-		}
-		if err := file.Save(dir); err != nil {
-			return err
-		}
+	picture, err := r.file.Plot(plotted.Figure(), r.inputs...)
+	if err == nil {
+		fmt.Fprintln(out, "Plotted in", picture)
 	}
-	fmt.Fprintln(out, "Plotted in", filepath.Join(dir, svg.Name))
-	return nil
-}
-
-// stem starts the names of the files that go beside the calibration.
-func (r *calibrationRun) stem() string {
-	return strings.TrimSuffix(r.flags.Out, filepath.Ext(r.flags.Out))
+	return err
 }

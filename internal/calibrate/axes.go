@@ -1,6 +1,7 @@
 package calibrate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,12 +12,15 @@ import (
 	"github.com/ommatid/ommatid/calibration"
 	"github.com/ommatid/ommatid/gyro"
 	"github.com/ommatid/ommatid/internal/calibrate/wired"
+	"github.com/ommatid/ommatid/internal/stats"
 	"github.com/ommatid/ommatid/pipeline"
 )
 
 // Axes is how the gyro is mounted.
 type Axes struct {
 	Mounting gyro.Mounting `json:"gyro_mounting"`
+	// Warning says if the mounting casts doubt on the wiring that was found before.
+	Warning string `json:"warning,omitempty"`
 }
 
 const (
@@ -27,26 +31,26 @@ const (
 
 // meanRates returns each gyro channel's mean reading, which is its bias if the rig is held still.
 func meanRates(ctx context.Context, source pipeline.Source) (gyro.Rates, error) {
-	var axes [gyro.Axes]moments
+	var axes [gyro.Axes]stats.Moments
 	for o, err := range wired.Observations(ctx, source) {
 		if err != nil {
 			return gyro.Rates{}, err
 		}
 		for axis, rate := range o.Gyro.Rates {
 			if o.Gyro.Valid[axis] {
-				axes[axis].add(rate)
+				axes[axis].Add(rate)
 			}
 		}
 	}
 	var means gyro.Rates
 	for axis, m := range axes {
-		if m.count == 0 {
+		if m.Count == 0 {
 			return means, errors.New("it needs all three gyro axes, and the rig lacks some or all of them")
 		}
-		if m.sd() > minTurnDeg {
+		if m.SD() > minTurnDeg {
 			return means, errors.New("the rig moved while it should have been still")
 		}
-		means[axis] = m.mean
+		means[axis] = m.Mean
 	}
 	return means, nil
 }
@@ -74,10 +78,18 @@ func turnedAbout(ctx context.Context, source pipeline.Source, bias gyro.Rates) (
 	if sizes[channel] < minTurnDeg {
 		return gyro.Source{}, fmt.Errorf("the rig turned only %.0f deg; turn it by about 45", sizes[channel])
 	}
-	if next := median(sizes); sizes[channel] < minTurnLead*next {
+	if next := stats.Median(sizes); sizes[channel] < minTurnLead*next {
 		return gyro.Source{}, fmt.Errorf("the rig turned %.0f deg about one axis and %.0f about another; turn it about one alone", sizes[channel], next)
 	}
 	return gyro.Source{Channel: gyro.Axis(channel), Reversed: furthest[channel] < 0}, nil
+}
+
+// compare warns of a mounting other than the one that the known wiring goes with.
+func (a *Axes) compare(known calibration.Set) {
+	if before := *cmp.Or(known.Gyro.Mounting, &gyro.AsWired); a.Mounting != before && len(known.Photodiodes.Channel) > 0 {
+		a.Warning = fmt.Sprintf("the file's wiring was saved with the mounting %s. Unless the gyro has been moved since, that map may be mirrored: "+
+			"run `ommatid calibrate walk` again, with --mounting=%s for a recording or table.", wired.MountingName(before), wired.MountingName(a.Mounting))
+	}
 }
 
 // Set implements Finding.
@@ -86,7 +98,7 @@ func (a *Axes) Set() calibration.Set {
 }
 
 // Summary implements Finding.
-func (a *Axes) Summary() string { return mountingLine(a.Mounting) }
+func (a *Axes) Summary() string { return mountingLine(a.Mounting) + warningLine(a.Warning) }
 
 func mountingLine(m gyro.Mounting) string {
 	return "Gyro mounting (the channels that give yaw, pitch and roll): " + wired.MountingName(m)

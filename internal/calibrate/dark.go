@@ -8,6 +8,7 @@ import (
 
 	"github.com/ommatid/ommatid/calibration"
 	"github.com/ommatid/ommatid/internal/calibrate/wired"
+	"github.com/ommatid/ommatid/internal/stats"
 	"github.com/ommatid/ommatid/photodiode"
 	"github.com/ommatid/ommatid/pipeline"
 )
@@ -38,15 +39,15 @@ func MeasureDark(ctx context.Context, source pipeline.Source) (*Dark, error) {
 
 	// Offsets drift too, but only light makes them wander by many counts within seconds.
 	first := source.Layout().Channels[0]
-	rangeV, noiseV := math.Abs(first.Scale)*float64(first.MaxCount), median(d.NoiseV)
-	if wanderV := median(slow.sds()); noiseV > maxDarkNoiseShare*rangeV || wanderV > noiseV/2 && wanderV > rangeV/10_000 {
+	rangeV, noiseV := math.Abs(first.Scale)*float64(first.MaxCount), stats.Median(d.NoiseV)
+	if wanderV := stats.Median(slow.sds()); noiseV > maxDarkNoiseShare*rangeV || wanderV > noiseV/2 && wanderV > rangeV/10_000 {
 		return nil, fmt.Errorf("light is getting in: the channels vary by %.2g mV; cap the lens, and shade the fibres", 1000*noiseV)
 	}
 	expectedV := 0.0
 	if expected := source.Calibration().Photodiodes.DarkV; len(expected) > 0 {
-		expectedV = median(expected)
+		expectedV = stats.Median(expected)
 	}
-	if levelV := median(d.DarkV); levelV-expectedV > maxDarkShare*rangeV {
+	if levelV := stats.Median(d.DarkV); levelV-expectedV > maxDarkShare*rangeV {
 		return nil, fmt.Errorf("light is getting in: the channels read %.3g V, where about %.3g V was expected; cap the lens, or correct dark_v in the config", levelV, expectedV)
 	}
 	return d, nil

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/ommatid/ommatid/calibration"
+	"github.com/ommatid/ommatid/internal/stats"
 	"github.com/ommatid/ommatid/photodiode"
 	"github.com/ommatid/ommatid/pipeline"
 )
@@ -40,18 +41,18 @@ func MeasureFlat(ctx context.Context, source pipeline.Source) (*Flat, error) {
 	// Where the dark noise is not known, a count stands in for it.
 	noise := math.Abs(source.Layout().Channels[0].Scale)
 	if known := source.Calibration().Photodiodes.DarkNoiseV; len(known) > 0 {
-		noise = median(known)
+		noise = stats.Median(known)
 	} else if source.Layout().Channels[0].MaxCount == 0 {
 		noise = 0
 	}
-	if !(median(whole.means()) > minFlatSignal*noise) {
+	if !(stats.Median(whole.means()) > minFlatSignal*noise) {
 		return nil, errors.New("too dark: take the cap off, and light the diffuser to about half of full scale")
 	}
 
 	f := new(Flat)
 	f.Gain, f.Dead = relative(whole.means())
 	for channel, share := range &shares {
-		if unevenness := share.sd() / share.mean; !slices.Contains(f.Dead, channel) && !(unevenness <= maxUnevenness) {
+		if unevenness := share.SD() / share.Mean; !slices.Contains(f.Dead, channel) && !(unevenness <= maxUnevenness) {
 			return nil, fmt.Errorf("the field is not even: the share of the light on %s varied by %.1f%%; hold the diffuser against the lens, or use a thicker one", names([]int{channel}), 100*unevenness)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"sort"
 	"time"
 
@@ -23,7 +24,7 @@ func (s *Session) Dark(ctx context.Context) (*Dark, error) {
 		return nil, err
 	}
 	// The config says what to expect, so that an earlier measurement cannot stand in the way of a better one.
-	return MeasureDark(ctx, wired.Under(s.capture(3*time.Second), s.nominal))
+	return MeasureDark(ctx, wired.Under(s.capture(3*time.Second), s.config.Nominal()))
 }
 
 // Flat guides the measurement of the gains. The dark offsets should be known.
@@ -68,6 +69,7 @@ func (s *Session) Axes(ctx context.Context) (*Axes, error) {
 	if a.Set().Validate() != nil {
 		return nil, errors.New("two of the turns were about the same axis; level the rig between them")
 	}
+	a.compare(s.Known)
 	return a, nil
 }
 
@@ -82,6 +84,10 @@ func (s *Session) Walk(ctx context.Context, duration time.Duration, mounting *gy
 
 // LED guides the measurement of time response and noise, with an LED on the named GPIO line.
 func (s *Session) LED(ctx context.Context, pinName string) (l *LED, err error) {
+	pins := s.config.Pins
+	if slices.Contains([]string{pins.Convst, pins.Reset, pins.PlainReset, pins.DRDY, pins.Sync, s.config.Panel.Button}, pinName) {
+		return nil, fmt.Errorf("the config gives %s to a converter or the button; wire the LED to a spare line", pinName)
+	}
 	pin, err := s.rig.Pin(pinName)
 	if err != nil {
 		return nil, err
@@ -119,7 +125,7 @@ func (s *Session) flicker(pin gpio.PinOut, drive *flicker) func(*daq.Frame) erro
 		}
 		state = random.Uint64() & 1
 		err := pin.Out(state == 1)
-		drive.lateness.add((s.clock.Now() - frame.Trigger).Seconds() * 1000)
+		drive.lateness.Add((s.clock.Now() - frame.Trigger).Seconds() * 1000)
 		return err
 	}
 }

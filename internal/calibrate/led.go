@@ -17,6 +17,7 @@ import (
 	"github.com/ommatid/ommatid/calibration"
 	"github.com/ommatid/ommatid/internal/calibrate/wired"
 	"github.com/ommatid/ommatid/internal/figure"
+	"github.com/ommatid/ommatid/internal/stats"
 	"github.com/ommatid/ommatid/photodiode"
 	"github.com/ommatid/ommatid/pipeline"
 )
@@ -47,7 +48,7 @@ type flicker struct {
 	first uint64 // the frame of lit[0]
 	lit   []float64
 	// lateness is how long after a frame's trigger the LED was switched, in ms.
-	lateness moments
+	lateness stats.Moments
 }
 
 // measureResponse fits each channel's impulse response by least squares, which lost frames do not upset.
@@ -88,12 +89,12 @@ func measureResponse(ctx context.Context, source pipeline.Source, drive *flicker
 		slices.Reverse(impulse)
 		l.impulses[channel], steps[channel] = impulse, floats.Sum(impulse)
 		// A state that is 0 or 1 at random has an s.d. of a half.
-		explained[channel] = floats.Norm(impulse, 2) / 2 / (whole[channel].sd() + 1e-12)
+		explained[channel] = floats.Norm(impulse, 2) / 2 / (whole[channel].SD() + 1e-12)
 	}
-	if median(explained) < 0.9 {
+	if stats.Median(explained) < 0.9 {
 		return nil, errors.New("the light does not follow the LED; check its pin and wiring, aim it at the diffuser, and shade the rig from other light")
 	}
-	if median(steps) < 0 {
+	if stats.Median(steps) < 0 {
 		return nil, errors.New("the light falls when the LED's pin goes high; wire the LED to light on high")
 	}
 	l.Gain, l.Dead = relative(steps)
@@ -102,7 +103,7 @@ func measureResponse(ctx context.Context, source pipeline.Source, drive *flicker
 		for tap, weight := range l.impulses[channel] {
 			l.DelayMs[channel] += weight * (float64(tap) + 0.5) * 1000 / l.rateHz
 		}
-		l.DelayMs[channel] -= drive.lateness.mean
+		l.DelayMs[channel] -= drive.lateness.Mean
 	}
 	return l, nil
 }
@@ -217,7 +218,7 @@ func family(x []float64, curves [][]float64) (series []figure.Series) {
 		for _, y := range curves {
 			across = append(across, y[i])
 		}
-		middle.Add(x[i], median(across))
+		middle.Add(x[i], stats.Median(across))
 	}
 	return append(series, middle)
 }

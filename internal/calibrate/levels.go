@@ -3,9 +3,9 @@ package calibrate
 import (
 	"context"
 	"fmt"
-	"math"
 
 	"github.com/ommatid/ommatid/internal/calibrate/wired"
+	"github.com/ommatid/ommatid/internal/stats"
 	"github.com/ommatid/ommatid/photodiode"
 	"github.com/ommatid/ommatid/pipeline"
 )
@@ -13,30 +13,18 @@ import (
 // blockS spans whole cycles of 50 and 60 Hz mains, so a block's mean has no flicker.
 const blockS = 0.1
 
-// moments is a running mean and variance.
-type moments struct{ count, mean, squares float64 }
-
-func (m *moments) add(x float64) {
-	m.count++
-	change := x - m.mean
-	m.mean += change / m.count
-	m.squares += change * (x - m.mean)
-}
-
-func (m *moments) sd() float64 { return math.Sqrt(m.squares / max(1, m.count-1)) }
-
 // levels is each channel's light over a stretch of frames.
-type levels [pixels]moments
+type levels [pixels]stats.Moments
 
 func (l *levels) add(image *photodiode.Image) {
 	for channel, light := range &image.Light {
 		if !image.Bad.Has(channel) {
-			l[channel].add(light)
+			l[channel].Add(light)
 		}
 	}
 }
 
-func (l *levels) each(of func(*moments) float64) []float64 {
+func (l *levels) each(of func(*stats.Moments) float64) []float64 {
 	values := make([]float64, pixels)
 	for channel := range l {
 		values[channel] = of(&l[channel])
@@ -44,8 +32,8 @@ func (l *levels) each(of func(*moments) float64) []float64 {
 	return values
 }
 
-func (l *levels) means() []float64 { return l.each(func(m *moments) float64 { return m.mean }) }
-func (l *levels) sds() []float64   { return l.each((*moments).sd) }
+func (l *levels) means() []float64 { return l.each(func(m *stats.Moments) float64 { return m.Mean }) }
+func (l *levels) sds() []float64   { return l.each((*stats.Moments).SD) }
 
 // readLevels returns the levels of a whole source, and gives visit the means of each block.
 // It refuses a source that lasts under a second, or has a channel that is often bad.
@@ -73,7 +61,7 @@ func readLevels(ctx context.Context, source pipeline.Source, visit func(means []
 func checkGood(source pipeline.Source, l *levels, frames int) error {
 	var bad []int
 	for channel := range l {
-		if l[channel].count < 0.99*float64(frames) && !source.Layout().Channels[channel].Absent {
+		if l[channel].Count < 0.99*float64(frames) && !source.Layout().Channels[channel].Absent {
 			bad = append(bad, channel)
 		}
 	}

@@ -28,7 +28,7 @@ type Session struct {
 	rig     *rig.Rig
 	sampler *daq.Sampler
 	clock   daq.Clock
-	nominal calibration.Set
+	config  *config.Config
 	guide   Guide
 	bench   *sim.Bench // nil for a real rig
 }
@@ -56,7 +56,7 @@ func Demo(walk *sim.Walk, guide Guide) (*Session, error) {
 }
 
 func newSession(cfg *config.Config, r *rig.Rig, clock daq.Clock, guide Guide) *Session {
-	return &Session{rig: r, sampler: daq.NewSampler(r, cfg.Period()), clock: clock, nominal: cfg.Nominal(), guide: guide}
+	return &Session{rig: r, sampler: daq.NewSampler(r, cfg.Period()), clock: clock, config: cfg, guide: guide}
 }
 
 // Close releases the rig.
@@ -92,7 +92,9 @@ type capture struct {
 
 func (c *capture) Layout() *daq.Layout { return c.layout }
 
-func (c *capture) Calibration() calibration.Set { return c.session.Known.Over(c.session.nominal) }
+func (c *capture) Calibration() calibration.Set {
+	return c.session.Known.Over(c.session.config.Nominal())
+}
 
 // Read gives one frame at a time, so that analysing it fits in the wait for the next.
 func (c *capture) Read(dst []daq.Sample) (int, error) {

@@ -15,6 +15,7 @@ import (
 	"github.com/ommatid/ommatid/gyro"
 	"github.com/ommatid/ommatid/internal/calibrate/wired"
 	"github.com/ommatid/ommatid/internal/figure"
+	"github.com/ommatid/ommatid/internal/stats"
 	"github.com/ommatid/ommatid/photodiode"
 	"github.com/ommatid/ommatid/pipeline"
 )
@@ -43,7 +44,7 @@ const (
 
 // restingAxis watches one gyro channel.
 type restingAxis struct {
-	whole, block, blocks moments
+	whole, block, blocks stats.Moments
 	allan                allan
 }
 
@@ -92,34 +93,34 @@ func MeasureStill(ctx context.Context, source pipeline.Source) (*Still, error) {
 
 // add takes a rate. If that ends a block, it returns how far the block lies from those before.
 func (a *restingAxis) add(rate float64, blockFrames int) (swingDPS float64) {
-	a.whole.add(rate)
+	a.whole.Add(rate)
 	a.allan.add(rate)
-	if a.block.add(rate); a.block.count < float64(blockFrames) {
+	if a.block.Add(rate); a.block.Count < float64(blockFrames) {
 		return 0
 	}
-	if a.blocks.count > 0 {
-		swingDPS = math.Abs(a.block.mean - a.blocks.mean)
+	if a.blocks.Count > 0 {
+		swingDPS = math.Abs(a.block.Mean - a.blocks.Mean)
 	}
-	a.blocks.add(a.block.mean)
-	a.block = moments{}
+	a.blocks.Add(a.block.Mean)
+	a.block = stats.Moments{}
 	return swingDPS
 }
 
 func (s *Still) describe(axis gyro.Axis, a *restingAxis, frames int, rateHz float64) error {
 	switch {
-	case a.whole.count < 0.9*float64(frames):
-		return fmt.Errorf("the gyro's %v channel was clipped, faulty or empty in %.0f of %d frames", axis, float64(frames)-a.whole.count, frames)
-	case a.whole.sd() > maxShakeDPS:
-		return fmt.Errorf("the rig moved: its %v rate shakes by %.1f deg/s r.m.s.; stand it away from fans and motors", axis, a.whole.sd())
-	case math.Abs(a.whole.mean) > maxBiasDPS:
-		return fmt.Errorf("the rig moved, or the gyro's zero level is wrong: its %v rate is a steady %.0f deg/s", axis, a.whole.mean)
+	case a.whole.Count < 0.9*float64(frames):
+		return fmt.Errorf("the gyro's %v channel was clipped, faulty or empty in %.0f of %d frames", axis, float64(frames)-a.whole.Count, frames)
+	case a.whole.SD() > maxShakeDPS:
+		return fmt.Errorf("the rig moved: its %v rate shakes by %.1f deg/s r.m.s.; stand it away from fans and motors", axis, a.whole.SD())
+	case math.Abs(a.whole.Mean) > maxBiasDPS:
+		return fmt.Errorf("the rig moved, or the gyro's zero level is wrong: its %v rate is a steady %.0f deg/s", axis, a.whole.Mean)
 	}
 	deviations := a.allan.deviations()
 	for n := len(s.AllanTauS); n < len(deviations); n++ {
 		s.AllanTauS = append(s.AllanTauS, math.Ldexp(1/rateHz, n))
 	}
 	white := min(max(0, int(math.Round(math.Log2(0.1*rateHz)))), len(deviations)-1)
-	s.BiasDPS[axis], s.AllanDPS[axis] = a.whole.mean, deviations
+	s.BiasDPS[axis], s.AllanDPS[axis] = a.whole.Mean, deviations
 	s.NoiseDensity[axis] = deviations[white] * math.Sqrt(2*s.AllanTauS[white])
 	s.InstabilityDPS[axis] = slices.Min(deviations) / 0.664
 	return nil
@@ -151,7 +152,7 @@ func (v *restingView) add(image *photodiode.Image, blockFrames int) {
 
 // noise is more than the block's own scatter could add to the change in its shares.
 func (v *restingView) noise(total float64) float64 {
-	return 2 * floats.Sum(v.block.sds()) / total / math.Sqrt(v.block[photodiode.CentrePixel].count)
+	return 2 * floats.Sum(v.block.sds()) / total / math.Sqrt(v.block[photodiode.CentrePixel].Count)
 }
 
 func (v *restingView) drifting() bool { return 2*v.changed > v.blocks }

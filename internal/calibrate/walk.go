@@ -16,7 +16,22 @@ import (
 )
 
 // Walk is the wiring, gains, mounting and lag that a minute of waving shows.
-type Walk struct{ walk.Result }
+type Walk struct {
+	walk.Result
+	// Warning says what the orientation takes on trust, if anything.
+	Warning string `json:"warning,omitempty"`
+
+	asNamed bool // the gyro was only assumed to be as its channels' names say
+}
+
+var assumptions = map[walk.Witness]string{
+	walk.Fibres: "left and up are assumed, not measured: the fibres that seem in place are taken to be so. " +
+		"If the whole bundle is turned over, so is this map. `ommatid calibrate axes` checks it.",
+	walk.GyroNames: "left and up are assumed, not measured: the fibres are shuffled, so only the gyro's signs could decide. " +
+		"If the gyro is upside down or back to front, this map is mirrored and the estimates have its wrong signs. " +
+		"Check that a turn to the left gives a positive yaw rate, and dipping the nose a positive pitch rate; " +
+		"if not, run this again with --mounting, which `ommatid calibrate axes` measures.",
+}
 
 // MeasureWalk measures frames of a rig that is waved at a textured scene.
 // A mounting, if one is given, outranks all that the source's calibration says of the orientation.
@@ -41,24 +56,24 @@ func MeasureWalk(ctx context.Context, source pipeline.Source, mounting *gyro.Mou
 	if slices.IsSorted(result.Channel) && matched(result.Gain, 0.005) && !matched(source.Calibration().Photodiodes.Gain, 0.02) {
 		return nil, errors.New("this walk seems to have had the calibration applied already; use the recording that it came from, or another --out")
 	}
-	return &Walk{*result}, nil
+	asNamed := source.Calibration().Gyro.Mounting == nil && result.Mounting == gyro.AsWired
+	return &Walk{Result: *result, Warning: assumptions[result.OrientedBy], asNamed: asNamed}, nil
 }
 
-// Set implements Finding.
+// Set implements Finding. An assumed mounting is left out, or the next walk would take it for a measured one.
 func (w *Walk) Set() calibration.Set {
-	return calibration.Set{
+	set := calibration.Set{
 		Photodiodes: photodiode.Calibration{Channel: w.Channel, Gain: w.Gain},
-		Gyro:        gyro.Calibration{Mounting: &w.Mounting, LagMs: &w.LagMs},
+		Gyro:        gyro.Calibration{LagMs: &w.LagMs},
 	}
+	if !w.asNamed {
+		set.Gyro.Mounting = &w.Mounting
+	}
+	return set
 }
 
 // Summary implements Finding.
 func (w *Walk) Summary() string {
-	witness := map[walk.Witness]string{
-		walk.KnownMounting: "the gyro's known mounting",
-		walk.Fibres:        "the fibres that are where they should be; `ommatid calibrate axes` would confirm it",
-		walk.GyroNames:     "the signs of the gyro as wired; `ommatid calibrate axes` would confirm it",
-	}[w.OrientedBy]
-	return fmt.Sprintf("%s\nGains: %s, each ± %.2f%% or better\nGyro lag: %.2f ± %.2f ms\n%s\nLeft and up are taken from %s%s",
-		wiringLine(w.Channel), span(w.Gain, 1, w.Dead), 100*w.GainError, w.LagMs, w.LagErrorMs, mountingLine(w.Mounting), witness, deadLine(w.Dead))
+	return fmt.Sprintf("%s\nGains: %s, each ± %.2f%% or better\nGyro lag: %.2f ± %.2f ms\n%s%s%s",
+		wiringLine(w.Channel), span(w.Gain, 1, w.Dead), 100*w.GainError, w.LagMs, w.LagErrorMs, mountingLine(w.Mounting), deadLine(w.Dead), warningLine(w.Warning))
 }

@@ -2,13 +2,11 @@ package check
 
 import (
 	"fmt"
-	"slices"
 	"strings"
-
-	"gonum.org/v1/gonum/stat"
 
 	"github.com/ommatid/ommatid/config"
 	"github.com/ommatid/ommatid/daq"
+	"github.com/ommatid/ommatid/internal/stats"
 )
 
 func (s *survey) judgeChips() Result {
@@ -39,7 +37,7 @@ func (s *survey) judgeBus() Result {
 		quickenBus = "raise speed_hz, or lower rate_hz or oversampling"
 	)
 	schedule := s.config.Schedule()
-	scanUs, frameUs := daq.Microseconds(schedule.Waiting)+quantile(0.5, s.busTime), daq.Microseconds(s.config.Period())
+	scanUs, frameUs := daq.Microseconds(schedule.Waiting)+stats.Quantile(0.5, s.busTime), daq.Microseconds(s.config.Period())
 	result := found("a scan takes %.0f us of the frame's %.0f (planned: %.0f)", scanUs, frameUs, daq.Microseconds(schedule.Length))
 	var slow []string
 	for i, chip := range s.config.Chips {
@@ -65,9 +63,9 @@ func (s *survey) judgeTiming() Result {
 		someJitter         = 0.1         // of the period
 		quieten            = "stop other work, set the CPU governor to performance, and see docs/hardware.md for the board's settings"
 	)
-	missed, p99 := s.expected-s.frames(), quantile(0.99, s.lateness)
+	missed, p99 := s.expected-s.frames(), stats.Quantile(0.99, s.lateness)
 	result := found("%d of %d frames missed; lateness %.0f us at the median, %.0f at p99, %.0f at worst",
-		missed, s.expected, quantile(0.5, s.lateness), p99, quantile(1, s.lateness))
+		missed, s.expected, stats.Quantile(0.5, s.lateness), p99, stats.Quantile(1, s.lateness))
 	remedy := quieten
 	if s.priority != nil {
 		result.Detail += fmt.Sprintf("; not real-time (%v)", s.priority)
@@ -80,8 +78,4 @@ func (s *survey) judgeTiming() Result {
 		return result.warn(remedy)
 	}
 	return result
-}
-
-func quantile(p float64, values []float64) float64 {
-	return stat.Quantile(p, stat.Empirical, slices.Sorted(slices.Values(values)), nil)
 }

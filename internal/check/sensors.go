@@ -14,6 +14,7 @@ import (
 
 	"github.com/ommatid/ommatid/daq"
 	"github.com/ommatid/ommatid/gyro"
+	"github.com/ommatid/ommatid/internal/stats"
 )
 
 // Levels of light, as fractions of a channel's range.
@@ -27,7 +28,7 @@ const noLight = "there is no light to judge by"
 // light returns a pixel's mean voltage above darkness, and its part of the range.
 func (s *survey) light(n int) (volts, level float64) {
 	c := s.layout.Channels[n]
-	volts = s.channels[n].mean - s.set.Photodiodes.DarkV[n]
+	volts = s.channels[n].Mean - s.set.Photodiodes.DarkV[n]
 	return volts, volts / math.Abs(c.Scale*float64(c.MaxCount))
 }
 
@@ -35,7 +36,7 @@ func (s *survey) light(n int) (volts, level float64) {
 func (s *survey) brightness() (level, volts float64, known bool) {
 	var levels, voltages []float64
 	for n := range daq.FirstGyro {
-		if s.channels[n].good > 0 {
+		if s.channels[n].Count > 0 {
 			v, l := s.light(n)
 			levels, voltages = append(levels, l), append(voltages, v)
 		}
@@ -43,7 +44,7 @@ func (s *survey) brightness() (level, volts float64, known bool) {
 	if len(levels) == 0 {
 		return 0, 0, false
 	}
-	return quantile(0.5, levels), stat.Mean(voltages, nil), true
+	return stats.Quantile(0.5, levels), stat.Mean(voltages, nil), true
 }
 
 func (s *survey) judgeLight() Result {
@@ -74,7 +75,7 @@ func (s *survey) judgePixels() Result {
 			absent = append(absent, name)
 		case s.oftenClipped(n):
 			clipped = append(clipped, name)
-		case c.good == 0: // its chip has been reported
+		case c.Count == 0: // its chip has been reported
 		case median >= dark && level < deadBelow*median:
 			dead = append(dead, name)
 		default:
@@ -166,12 +167,12 @@ func (s *survey) judgeGyro() Result {
 			absent = append(absent, name)
 		case s.oftenClipped(n):
 			return found("%s is clipped", name).fail("check the gyro's supply and wiring")
-		case c.good == 0:
+		case c.Count == 0:
 			return skip(name + " gave no good value")
-		case c.good > 100 && c.sd() == 0:
+		case c.Count > 100 && c.SD() == 0:
 			return found("%s never changes", name).fail("check the gyro's supply and wiring")
 		default:
-			offset, noise = max(offset, math.Abs(c.mean-bias[axis])), max(noise, c.sd())
+			offset, noise = max(offset, math.Abs(c.Mean-bias[axis])), max(noise, c.SD())
 		}
 	}
 	result := found("the worst axis is %.2f deg/s off zero, with an s.d. of %.2f", offset, noise)

@@ -2,13 +2,13 @@ package check
 
 import (
 	"context"
-	"math"
 	"time"
 
 	"github.com/ommatid/ommatid/calibration"
 	"github.com/ommatid/ommatid/config"
 	"github.com/ommatid/ommatid/daq"
 	"github.com/ommatid/ommatid/internal/rig"
+	"github.com/ommatid/ommatid/internal/stats"
 )
 
 // survey is what some seconds of frames showed.
@@ -31,18 +31,9 @@ type survey struct {
 
 // channel is the statistics of one channel's good values.
 type channel struct {
-	good, clipped int
-	mean, squares float64
+	stats.Moments
+	clipped int
 }
-
-func (c *channel) add(value float64) {
-	c.good++
-	step := value - c.mean
-	c.mean += step / float64(c.good)
-	c.squares += step * (value - c.mean)
-}
-
-func (c *channel) sd() float64 { return math.Sqrt(c.squares / float64(c.good)) }
 
 func newSurvey(o Options, set calibration.Set) *survey {
 	cfg := o.Config
@@ -83,9 +74,9 @@ func (s *survey) addValues(f *daq.Frame) {
 			switch {
 			case n == daq.Unwired:
 			case !f.Bad.Has(n):
-				s.channels[n].add(sample.Values[n])
+				s.channels[n].Add(sample.Values[n])
 				if n < daq.FirstGyro {
-					swing, pixels = swing+sample.Values[n]-s.channels[n].mean, pixels+1
+					swing, pixels = swing+sample.Values[n]-s.channels[n].Mean, pixels+1
 				}
 			case (f.Faults[i] == daq.Healthy || f.Faults[i] == daq.SlowBus) && s.layout.Channels[n].Clipped(f.Counts[n]):
 				s.channels[n].clipped++

@@ -8,6 +8,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/ommatid/ommatid/internal/stats"
 )
 
 const (
@@ -75,7 +77,7 @@ func (w *window) mismatch(passes []pass, live []int) *mat.Dense {
 			contrast[k] += (after[channel] - before[channel]) * (after[channel] - before[channel])
 		}
 	}
-	weights, typical := make([]float64, len(passes)), median(contrast)+1e-9
+	weights, typical := make([]float64, len(passes)), stats.Median(contrast)+1e-9
 	for k := range weights {
 		weights[k] = 1 / (contrast[k]/typical + 0.1)
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/ommatid/ommatid/gyro"
 	"github.com/ommatid/ommatid/internal/calibrate/wired"
+	"github.com/ommatid/ommatid/internal/stats"
 	"github.com/ommatid/ommatid/photodiode"
 	"github.com/ommatid/ommatid/pipeline"
 )
@@ -180,7 +181,7 @@ func (w *window) responsive() (live photodiode.Set) {
 			spreads[channel] = float64(level[len(level)*9/10] - level[len(level)/10])
 		}
 	}
-	typical := median(spreads[:])
+	typical := stats.Median(spreads[:])
 	for channel, spread := range spreads {
 		if spread > typical/20 {
 			live |= 1 << channel
@@ -188,5 +189,3 @@ func (w *window) responsive() (live photodiode.Set) {
 	}
 	return live
 }
-
-func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
