@@ -15,7 +15,7 @@ import (
 // inputFlags say how to read a recording or table. Every offline command embeds them.
 type inputFlags struct {
 	Calibration string `placeholder:"FILE" help:"Calibration to apply, over the one that a recording carries."`
-	Config      string `placeholder:"FILE" help:"Config file whose [table] section describes the input."`
+	Config      string `placeholder:"FILE" help:"Config file: of the rig, or whose [table] section describes the input."`
 
 	TimeColumn   string   `group:"Tables from other instruments" placeholder:"NAME" help:"Column of times, or - to go by --rate alone."`
 	TimeUnit     string   `group:"Tables from other instruments" placeholder:"UNIT" help:"Unit of the times: s, ms, us or ns."`
