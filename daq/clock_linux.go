@@ -42,11 +42,12 @@ const spinMargin = 100 * time.Microsecond
 // The sleep is hidden from Go's scheduler, which would otherwise take the
 // goroutine's processor away and cost two more thread wake-ups a frame.
 func (c SystemClock) WaitUntil(t time.Duration) {
-	for c.Now() < t-spinMargin {
+	for now := c.Now(); now < t; now = c.Now() {
+		if now >= t-spinMargin {
+			continue
+		}
 		wake := unix.NsecToTimespec(int64(t - spinMargin))
 		// The only error is EINTR, and then the loop goes round again.
 		_, _, _ = unix.RawSyscall6(unix.SYS_CLOCK_NANOSLEEP, unix.CLOCK_MONOTONIC, unix.TIMER_ABSTIME, uintptr(unsafe.Pointer(&wake)), 0, 0, 0)
-	}
-	for c.Now() < t {
 	}
 }

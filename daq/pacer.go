@@ -36,8 +36,8 @@ func (p *HostPacer) Wait() (due time.Duration, ticks uint64) {
 		if late < p.period/2 {
 			return p.due, ticks
 		}
-		skipped := (late - p.period/2) / p.period
-		p.due += skipped * p.period
-		ticks += uint64(skipped)
+		skipped := (late - p.period/2).Truncate(p.period)
+		p.due += skipped
+		ticks += uint64(skipped / p.period)
 	}
 }

@@ -67,7 +67,10 @@ func Observations(source Source) iter.Seq2[*Observation, error] {
 				return
 			}
 		}
-		for waiting.Len() > 0 && release() {
+		for waiting.Len() > 0 {
+			if !release() {
+				return
+			}
 		}
 	}
 }

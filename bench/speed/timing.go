@@ -23,7 +23,7 @@ import (
 
 // timing compares trigger lateness with cyclictest's wake-up lateness.
 func (b *bench) timing() error {
-	heading("Machine", "Loop", "Median (us)", "p99 (us)", "Stalls past a frame")
+	heading("Machine", "Loop", "Median (us)", "p99 (us)", "Stalls past half a frame")
 	for _, loaded := range []bool{false, true} {
 		ctx, unload := context.WithCancel(context.Background())
 		machine := "idle"
@@ -121,7 +121,7 @@ func (b *bench) cyclictest() (figures, error) {
 	for line := range strings.Lines(run.output) {
 		var thread, loop, ns int
 		if _, err := fmt.Sscanf(line, "%d:%d:%d", &thread, &loop, &ns); err == nil {
-			if latenessUs = append(latenessUs, float64(ns)/1e3); ns > 1e6 {
+			if latenessUs = append(latenessUs, float64(ns)/1e3); ns > 500e3 { // as late as the sampler gives a tick up
 				stalls++
 			}
 		}

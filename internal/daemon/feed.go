@@ -55,6 +55,7 @@ func (o *Options) openFeed(ctx context.Context, ring *sampler.SharedRing, log *z
 	if err != nil {
 		return nil, err
 	}
-	f.header.Layout, f.run = *f.supervisor.Layout(), f.supervisor.Run
+	f.header.Layout = *f.supervisor.Layout()
+	f.run = func(ctx context.Context) error { f.supervisor.Run(ctx); return nil }
 	return f, nil
 }

@@ -53,7 +53,7 @@ func (s *Supervisor) Restarts() uint64 { return s.restarts.Load() }
 
 // Run samples until the spec's frames are done or ctx ends. It replaces a sampler
 // that dies, and the new one declares the gap.
-func (s *Supervisor) Run(ctx context.Context) error {
+func (s *Supervisor) Run(ctx context.Context) {
 	for sampler := s.first; sampler != nil; sampler = s.restart(ctx) {
 		s.log.Info("sampling", zap.Int("sampler_pid", sampler.cmd.Process.Pid), zap.Float64("rate_hz", s.Layout().RateHz))
 		err := sampler.run(s.ring)
@@ -66,7 +66,6 @@ func (s *Supervisor) Run(ctx context.Context) error {
 		s.restarts.Add(1)
 		s.log.Error("the sampler died; restarting it", zap.Error(err))
 	}
-	return nil
 }
 
 // restart tries until a sampler starts, or returns nil when ctx ends.
