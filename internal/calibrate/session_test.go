@@ -138,7 +138,7 @@ func TestAxesFindsAll24Mountings(t *testing.T) {
 	found := map[gyro.Mounting]bool{}
 	scene := tinyScene(t)
 	for seed := uint64(0); len(found) < 24; seed++ {
-		walk := must(sim.New(sim.Options{Scene: scene, Seed: seed, Flaws: sim.Flaws{Remount: true, GyroBiasDPS: 10}}))(t)
+		walk := must(sim.New(sim.Options{Scene: scene, Seed: seed, Flaws: sim.Flaws{Remount: true, GyroBiasDPS: new(10.0)}}))(t)
 		if want := walk.Truth().Mounting; !found[want] {
 			s := must(Demo(walk, new(handler)))(t)
 			if got := must(s.Axes(t.Context()))(t).Mounting; got != want {

@@ -12,7 +12,7 @@ import (
 )
 
 func TestScoresAllowForTheGyrosLagAndGapsAreCountedByCause(t *testing.T) {
-	walk, err := sim.New(sim.Options{Seed: 5, Flaws: sim.Flaws{GyroLag: 20500 * time.Microsecond}})
+	walk, err := sim.New(sim.Options{Seed: 5, Flaws: sim.Flaws{GyroLag: new(20500 * time.Microsecond)}})
 	if err != nil {
 		t.Fatal(err)
 	}

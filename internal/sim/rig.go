@@ -61,7 +61,7 @@ func newRig(seed uint64, flaws Flaws, meanVolts float64) *rig {
 // drawTruth makes the same draws whatever the flaws, so that each flaw is independent of the others.
 func drawTruth(seed uint64, flaws Flaws) Truth {
 	random := newRandom(seed, rigStream)
-	truth := Truth{Mounting: gyro.AsWired, GyroLag: flaws.GyroLag}
+	truth := Truth{Mounting: gyro.AsWired, GyroLag: *flaws.GyroLag}
 	shuffled, deathOrder := random.Perm(photodiode.Pixels), random.Perm(photodiode.Pixels)
 	for pixel, nominal := range photodiode.Centres {
 		channel := pixel
@@ -69,18 +69,18 @@ func drawTruth(seed uint64, flaws Flaws) Truth {
 			channel = shuffled[pixel]
 		}
 		truth.Channel[pixel] = channel
-		truth.Gain[channel] = math.Exp(random.NormFloat64() * flaws.GainSpread)
-		truth.DarkV[channel] = DarkVolts + random.NormFloat64()*flaws.DarkSpreadV
+		truth.Gain[channel] = math.Exp(random.NormFloat64() * (*flaws.GainSpread))
+		truth.DarkV[channel] = DarkVolts + random.NormFloat64()*(*flaws.DarkSpreadV)
 		truth.Centre[channel] = photodiode.Point{
-			RightDeg: nominal.RightDeg + random.NormFloat64()*flaws.CentreErrorDeg,
-			UpDeg:    nominal.UpDeg + random.NormFloat64()*flaws.CentreErrorDeg,
+			RightDeg: nominal.RightDeg + random.NormFloat64()*(*flaws.CentreErrorDeg),
+			UpDeg:    nominal.UpDeg + random.NormFloat64()*(*flaws.CentreErrorDeg),
 		}
 	}
 	for _, channel := range deathOrder[:flaws.DeadPixels] {
 		truth.Gain[channel] = 0
 	}
 	for axis := range truth.GyroBiasDPS {
-		truth.GyroBiasDPS[axis] = random.NormFloat64() * flaws.GyroBiasDPS
+		truth.GyroBiasDPS[axis] = random.NormFloat64() * (*flaws.GyroBiasDPS)
 	}
 	for channel := range truth.ResponseMs {
 		truth.ResponseMs[channel] = 0.6 + 0.4*random.Float64()

@@ -20,7 +20,7 @@ type Walk struct {
 
 // New builds a walk, reading the files that the options name.
 func New(options Options) (w *Walk, err error) {
-	if err := options.check(); err != nil {
+	if err := options.filled(options.Seed).check(); err != nil {
 		return nil, err
 	}
 	w = &Walk{options: options}

@@ -73,7 +73,8 @@ func painted(light func(direction r3.Vec) float64, h hand) *Walk {
 			}))
 		}
 	}
-	w := &Walk{scene: newPanorama(scene), path: newPath(0, h), rig: newRig(0, Flaws{Photons: 1e15}, 1)}
+	flawless := Flaws{Photons: 1e15, GainSpread: new(0.0), DarkSpreadV: new(0.0), GyroBiasDPS: new(0.0)}.filled(0)
+	w := &Walk{scene: newPanorama(scene), path: newPath(0, h), rig: newRig(0, flawless, 1)}
 	w.path.drift.kick = 0
 	w.eye = newEye(&w.rig.Centre)
 	return w
@@ -154,7 +155,7 @@ func TestNoiseFollowsThePhotonCount(t *testing.T) {
 }
 
 func TestSignalsDependOnlyOnTheOptionsAndTheTime(t *testing.T) {
-	options := Options{Seed: 7, Flaws: Flaws{Rough: true, Flicker: 0.1, DeadPixels: 2, GyroLag: 9 * time.Millisecond}}
+	options := Options{Seed: 7, Flaws: Flaws{Rough: true, Flicker: 0.1, DeadPixels: 2, GyroLag: new(9 * time.Millisecond)}}
 	var copied Options
 	if text, err := json.Marshal(options); err != nil || json.Unmarshal(text, &copied) != nil {
 		t.Fatal("the options do not survive JSON")

@@ -1,6 +1,7 @@
 package walk_test
 
 import (
+	"cmp"
 	"io"
 	"math"
 	"math/rand/v2"
@@ -133,20 +134,20 @@ func TestItRecoversAShuffledRig(t *testing.T) {
 		rateHz float64
 	}{
 		"no lag":         {sim.Flaws{}, 1000},
-		"40 ms":          {sim.Flaws{GyroLag: 40 * time.Millisecond, CentreErrorDeg: 0.05, GyroBiasDPS: 2}, 1000},
-		"dead pixels":    {sim.Flaws{GyroLag: 7400 * time.Microsecond, DeadPixels: 4}, 1000},
-		"dusk, at 500Hz": {sim.Flaws{GyroLag: 23 * time.Millisecond, Photons: 2000}, 500},
-		"lamp, at 2 kHz": {sim.Flaws{GyroLag: 15 * time.Millisecond, Flicker: 0.1}, 2000},
+		"40 ms":          {sim.Flaws{GyroLag: new(40 * time.Millisecond), CentreErrorDeg: new(0.05), GyroBiasDPS: new(2.0)}, 1000},
+		"dead pixels":    {sim.Flaws{GyroLag: new(7400 * time.Microsecond), DeadPixels: 4}, 1000},
+		"dusk, at 500Hz": {sim.Flaws{GyroLag: new(23 * time.Millisecond), Photons: 2000}, 500},
+		"lamp, at 2 kHz": {sim.Flaws{GyroLag: new(15 * time.Millisecond), Flicker: 0.1}, 2000},
 	} {
 		t.Run(name, func(t *testing.T) {
-			c.Shuffle, c.GainSpread = true, 0.2
-			recovers(t, wave(t, uint64(c.GyroLag), c.Flaws, c.rateHz, 40), walk.GyroNames)
+			c.Shuffle, c.GainSpread = true, new(0.2)
+			recovers(t, wave(t, uint64(*cmp.Or(c.GyroLag, new(time.Duration))), c.Flaws, c.rateHz, 40), walk.GyroNames)
 		})
 	}
 }
 
 func TestTheFibresShowEveryMounting(t *testing.T) {
-	k := wave(t, 1, sim.Flaws{GainSpread: 0.1, GyroLag: 12 * time.Millisecond}, 500, 20)
+	k := wave(t, 1, sim.Flaws{GainSpread: new(0.1), GyroLag: new(12 * time.Millisecond)}, 500, 20)
 	leftHanded := []gyro.Mounting{
 		{{Channel: gyro.Yaw}, {Channel: gyro.Pitch}, {Channel: gyro.Roll, Reversed: true}},
 		{{Channel: gyro.Pitch}, {Channel: gyro.Yaw}, {Channel: gyro.Roll}},
@@ -173,7 +174,7 @@ func TestMirrorImagesNeedAWitness(t *testing.T) {
 }
 
 func TestItGoesOnToTheStretchThatDecides(t *testing.T) {
-	k := wave(t, 3, sim.Flaws{Shuffle: true, GyroLag: 5 * time.Millisecond}, 500, 30)
+	k := wave(t, 3, sim.Flaws{Shuffle: true, GyroLag: new(5 * time.Millisecond)}, 500, 30)
 	random := rand.New(rand.NewPCG(1, 1))
 	k.samples = slices.DeleteFunc(k.samples, func(daq.Sample) bool { return random.IntN(20) == 0 })
 	const anHour = 3600 * 500
