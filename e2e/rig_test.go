@@ -22,10 +22,10 @@ func TestEveryExampleRuns(t *testing.T) {
 	for _, path := range paths {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			d := startDaemon(t, "--demo", "--config", path)
-			const yaw = `{axis="yaw",estimator="pooled"}`
+			const yaw = `{axis="yaw",estimator="field"}`
 			m := d.awaitMetric("estimate_scored_frames_total"+yaw, 1500)
 			d.stop()
-			if wrong, all := m["estimate_squared_error_total"+yaw], m["estimate_squared_gyro_total"+yaw]; !(wrong < all/2) {
+			if wrong, all := m["estimate_squared_error_total"+yaw], m["estimate_squared_gyro_total"+yaw]; !(wrong < all/10) {
 				t.Errorf("the squared error is %v, and the gyro's own square %v", wrong, all)
 			}
 		})

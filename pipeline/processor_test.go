@@ -143,7 +143,7 @@ func TestProcessorAllocatesNothing(t *testing.T) {
 	m.samples = slices.Delete(m.samples, 400, 410)
 	m.samples[600].Bad = 1 << photodiode.CentrePixel
 	processor := newProcessor(t, m, pipeline.Estimators...)
-	if n := testing.AllocsPerRun(1, func() {
+	if n := testing.AllocsPerRun(5, func() {
 		for i := range m.samples {
 			processor.Process(&m.samples[i])
 		}

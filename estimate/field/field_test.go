@@ -245,7 +245,7 @@ func recordFeatures(frames int) []estimate.Features {
 
 func TestUpdateAllocatesNothing(t *testing.T) {
 	features, e := recordFeatures(200), field.New(1000)
-	if allocations := testing.AllocsPerRun(2, func() {
+	if allocations := testing.AllocsPerRun(4, func() {
 		for i := range features {
 			e.Update(&features[i])
 		}

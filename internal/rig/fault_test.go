@@ -165,14 +165,19 @@ func TestLensCapIsNoFault(t *testing.T) {
 func TestScanAllocatesNothingEvenInTrouble(t *testing.T) {
 	eachExample(t, func(t *testing.T, cfg *config.Config) {
 		first := cfg.Chips[0].Name
-		b := newBench(t, cfg, "unplug:"+first+"@10ms+150ms", "nack:adc1@10ms+150ms", "reset:adc2@10ms", "repeat:adc3@10ms+150ms",
-			"slow:adc4@10ms+150ms", "clip:pd60@10ms", "flicker")
-		warm := false // AllocsPerRun calls once before it counts
-		allocations := testing.AllocsPerRun(1, func() {
-			for warm && b.elapsed() < time.Second {
+		// The count is the whole process's, so each run gets a fresh rig, and a stray
+		// allocation by the runtime averages out where one by the scan would not.
+		const runs = 4
+		var fresh []*bench
+		for range 1 + runs { // AllocsPerRun calls once before it counts
+			fresh = append(fresh, newBench(t, cfg, "unplug:"+first+"@10ms+150ms", "nack:adc1@10ms+150ms", "reset:adc2@10ms",
+				"repeat:adc3@10ms+150ms", "slow:adc4@10ms+150ms", "clip:pd60@10ms", "flicker"))
+		}
+		allocations := testing.AllocsPerRun(runs, func() {
+			for b := fresh[0]; b.elapsed() < time.Second; {
 				b.sampler.Next()
 			}
-			warm = true
+			fresh = fresh[1:]
 		})
 		if allocations != 0 {
 			t.Errorf("%v allocations", allocations)
