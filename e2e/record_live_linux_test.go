@@ -19,24 +19,25 @@ func TestRecordGivesTheLiveEstimatesAgain(t *testing.T) {
 	dir := t.TempDir()
 	d := startDaemon(t, "--demo", "--record", dir)
 	var scrapes []scrape
-	for range 30 {
-		scrapes = append(scrapes, d.awaitFrames(50))
+	velocity := func(s scrape, kind pipeline.Kind) float64 {
+		return s[`velocity_degrees_per_second{axis="yaw",source="`+kind.Name+`"}`]
 	}
+	unmoved := slices.Clone(pipeline.Estimators)
+	eventually(t, "every estimator to see motion, without which the comparison shows nothing", func() bool {
+		s := d.awaitFrames(50)
+		scrapes = append(scrapes, s)
+		unmoved = slices.DeleteFunc(unmoved, func(kind pipeline.Kind) bool { return math.Abs(velocity(s, kind)) > 1 })
+		return len(scrapes) >= 30 && len(unmoved) == 0
+	})
 	d.stop()
 
 	for _, kind := range pipeline.Estimators {
 		offline := estimatesOf(t, dir, "--estimator", kind.Name).numbers(t, "yaw_dps")
-		moving := false
 		for _, s := range scrapes {
-			frame := int(s["frames_total"])
-			live := s[`velocity_degrees_per_second{axis="yaw",source="`+kind.Name+`"}`]
+			frame, live := int(s["frames_total"]), velocity(s, kind)
 			if !(math.Abs(offline[frame-1]-live) <= lastDigitDPS) {
 				t.Errorf("%s, frame %d: %v live, and %v from the recording", kind.Name, frame, live, offline[frame-1])
 			}
-			moving = moving || math.Abs(live) > 1
-		}
-		if !moving {
-			t.Errorf("%s never saw motion, so the comparison shows nothing", kind.Name)
 		}
 	}
 }

@@ -23,9 +23,15 @@ func TestEveryExampleRuns(t *testing.T) {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			d := startDaemon(t, "--demo", "--config", path)
 			const yaw = `{axis="yaw",estimator="field"}`
-			m := d.awaitMetric("estimate_scored_frames_total"+yaw, 1500)
+			// Without real-time priority, a busy machine can lose too many frames to judge by.
+			var before, after scrape
+			grown := func(series string) float64 { return after[series] - before[series] }
+			eventually(t, "a stretch with few lost frames", func() bool {
+				before, after = after, d.awaitMetric("estimate_scored_frames_total"+yaw, after["estimate_scored_frames_total"+yaw]+1500)
+				return grown(`frames_lost_total{cause="missed_tick"}`) < 0.03*grown("frames_total")
+			})
 			d.stop()
-			if wrong, all := m["estimate_squared_error_total"+yaw], m["estimate_squared_gyro_total"+yaw]; !(wrong < all/10) {
+			if wrong, all := grown("estimate_squared_error_total"+yaw), grown("estimate_squared_gyro_total"+yaw); !(wrong < all/10) {
 				t.Errorf("the squared error is %v, and the gyro's own square %v", wrong, all)
 			}
 		})
