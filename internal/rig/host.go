@@ -10,12 +10,9 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
-	"periph.io/x/conn/v3/driver/driverreg"
 	"periph.io/x/conn/v3/gpio"
-	"periph.io/x/conn/v3/gpio/gpioreg"
 	"periph.io/x/conn/v3/i2c"
 	"periph.io/x/conn/v3/spi"
-	_ "periph.io/x/host/v3/gpioioctl" // the one GPIO driver: see OpenPin
 	"periph.io/x/host/v3/sysfs"
 
 	"github.com/ommatid/ommatid/config"
@@ -127,18 +124,4 @@ func (h *host) Close() error {
 	}
 	h.opened = nil // periph panics on a second Close
 	return errors.Join(errs...)
-}
-
-// OpenPin returns one of the machine's GPIO lines, by the name that gpioinfo shows.
-// It goes through the kernel's character device on every board. periph's
-// memory-mapped driver is left out, since it takes a Pi 5 for a Pi 4.
-func OpenPin(name string) (gpio.PinIO, error) {
-	if _, err := driverreg.Init(); err != nil {
-		return nil, err
-	}
-	pin := gpioreg.ByName(name)
-	if pin == nil {
-		return nil, fmt.Errorf("no GPIO line is named %q; check the name with gpioinfo, and that this user is in the group gpio", name)
-	}
-	return pin, nil
 }
