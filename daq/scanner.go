@@ -35,6 +35,8 @@ type Scanner struct {
 	wiring Wiring
 	slots  []slot // in the order of Wiring.Chips
 	order  []int
+	// blank is the counts of chips that give none. They lie between the rails, or they would pass for clipped.
+	blank [Channels]int32
 }
 
 // NewScanner returns a scanner whose chips are yet to be set up. Scanning does that.
@@ -47,6 +49,11 @@ func NewScanner(w Wiring) *Scanner {
 	for _, chip := range w.Chips {
 		s.slots = append(s.slots, newSlot(chip))
 		specs = append(specs, chip.Spec)
+		for input, channel := range chip.Channels {
+			if rails := chip.Spec.Inputs[input]; channel != Unwired {
+				s.blank[channel] = (rails.MinCount + rails.MaxCount) / 2
+			}
+		}
 	}
 	s.order = NewSchedule(specs).Order
 	return s
@@ -64,7 +71,7 @@ func (s *Scanner) Scan(f *Frame, due time.Duration) {
 		f.Trigger = due
 	}
 
-	f.Counts, f.Bad = [Channels]int32{}, ^Mask(0)
+	f.Counts, f.Bad = s.blank, ^Mask(0)
 	var waited time.Duration
 	for _, i := range s.order {
 		slot := &s.slots[i]

@@ -68,19 +68,14 @@ func (s *survey) addValues(f *daq.Frame) {
 		pixels int
 	)
 	s.layout.Scale(&sample, f)
-	for i, chip := range s.config.Chips {
-		for _, wire := range chip.Wires {
-			n := wire.Channel
-			switch {
-			case n == daq.Unwired:
-			case !f.Bad.Has(n):
-				s.channels[n].Add(sample.Values[n])
-				if n < daq.FirstGyro {
-					swing, pixels = swing+sample.Values[n]-s.channels[n].Mean, pixels+1
-				}
-			case (f.Faults[i] == daq.Healthy || f.Faults[i] == daq.SlowBus) && s.layout.Channels[n].Clipped(f.Counts[n]):
-				s.channels[n].clipped++
+	for n, value := range &sample.Values {
+		switch c := &s.channels[n]; {
+		case !f.Bad.Has(n):
+			if c.Add(value); n < daq.FirstGyro {
+				swing, pixels = swing+value-c.Mean, pixels+1
 			}
+		case s.layout.Channels[n].Clipped(f.Counts[n]):
+			c.clipped++
 		}
 	}
 	s.swing[f.Seq] = swing / float64(max(1, pixels))

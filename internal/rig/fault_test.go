@@ -56,6 +56,11 @@ func (b *bench) watch(target int, length time.Duration) (in incident) {
 		if state != daq.Healthy && f.Bad&own != own {
 			b.t.Fatalf("at %v the chip is %v, but its channels are not all bad", b.elapsed(), state)
 		}
+		for channel, count := range f.Counts {
+			if b.layout.Channels[channel].Clipped(count) && state != daq.Healthy {
+				b.t.Fatalf("at %v, %s passes for clipped", b.elapsed(), daq.ChannelName(channel))
+			}
+		}
 		if f.Bad&^own != 0 {
 			in.collateral++
 		}
