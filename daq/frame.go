@@ -60,6 +60,12 @@ func ChannelName(channel int) string {
 	return [...]string{"gyro_yaw", "gyro_pitch", "gyro_roll"}[channel-FirstGyro]
 }
 
+// Gap is a run of frames that were due and are missing.
+type Gap struct {
+	Frames uint64
+	Cause  Loss
+}
+
 // Loss is the cause of a gap.
 type Loss uint8
 

@@ -6,13 +6,14 @@ import (
 	"unsafe"
 )
 
-// A ring's memory is a header, then the frames. Each word of the header has a
-// cache line to itself.
+// A ring's memory is a header, then the frames. Words of the header that
+// change while frames flow have a cache line each.
 const (
 	maxReaders  = 2
 	lineWords   = 16
 	writtenWord = 0 * lineWords // the number of frames ever written
 	endedWord   = 1 * lineWords // non-zero once no more will be
+	tailWord    = endedWord + 1 // the Gap after the last frame, in two words
 	alarmWord   = 2 * lineWords // for each reader, the count to wake it at, or zero
 	headerWords = alarmWord + maxReaders*lineWords
 	frameWords  = int(unsafe.Sizeof(Frame{}) / 8)
@@ -70,8 +71,11 @@ func (r *Ring) Write(f *Frame) {
 	}
 }
 
-// End tells the readers that no more frames will come.
-func (r *Ring) End() {
+// End tells the readers that no more frames will come. The tail is those that
+// were due after the last one written, which no later frame can declare.
+func (r *Ring) End(tail Gap) {
+	r.memory[tailWord].Store(tail.Frames)
+	r.memory[tailWord+1].Store(uint64(tail.Cause))
 	r.memory[endedWord].Store(1)
 	for reader := range r.bells {
 		r.wake(reader)

@@ -64,3 +64,8 @@ func (r *Reader) Wait(frames int, timeout time.Duration) error {
 	}
 	return nil
 }
+
+// Tail returns the gap with which the ring ended, once Wait has returned io.EOF.
+func (r *Reader) Tail() Gap {
+	return Gap{Frames: r.ring.memory[tailWord].Load(), Cause: Loss(r.ring.memory[tailWord+1].Load())}
+}

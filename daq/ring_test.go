@@ -77,6 +77,8 @@ func TestReadersGetEveryFrameOrItsExactLoss(t *testing.T) {
 	})
 }
 
+var tail = Gap{Frames: 7, Cause: SamplerRestart}
+
 // follow reads until the ring ends, and checks that every frame was read whole or declared lost.
 func follow(t *testing.T, reader *Reader, frames uint64, pause time.Duration) {
 	var f Frame
@@ -90,8 +92,8 @@ func follow(t *testing.T, reader *Reader, frames uint64, pause time.Duration) {
 			next = f.Seq + 1
 			time.Sleep(pause)
 		} else if err := reader.Wait(1, time.Minute); err != nil {
-			if !errors.Is(err, io.EOF) || next != frames {
-				t.Errorf("ended at frame %d of %d: %v", next, frames, err)
+			if !errors.Is(err, io.EOF) || next != frames || reader.Tail() != tail {
+				t.Errorf("ended at frame %d of %d, with the tail %+v: %v", next, frames, reader.Tail(), err)
 			}
 			return
 		}
@@ -107,7 +109,7 @@ func TestConcurrentReadersNeverSeeATornFrame(t *testing.T) {
 	for seq := range uint64(frames) {
 		ring.Write(new(numbered(seq)))
 	}
-	ring.End()
+	ring.End(tail)
 	readers.Wait()
 }
 

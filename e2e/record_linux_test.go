@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"math"
 	"math/rand/v2"
 	"os"
 	"os/exec"
@@ -232,9 +231,10 @@ func TestRecordVanishedDisk(t *testing.T) {
 func TestRecordDemoAccountsForEveryFrame(t *testing.T) {
 	t.Parallel()
 	dir := filepath.Join(t.TempDir(), "new", "walks")
-	startDaemon(t, "--demo", "--record", dir, "--duration=2s").wait()
-	s := infoOf(t, dir)
-	if math.Abs(float64(s.Frames+s.Lost)-1000*s.DurationS) > 1 || s.DurationS < 1.5 || !s.Simulated || s.Start.IsZero() || len(s.Damage) > 0 {
+	d := startDaemon(t, "--demo", "--record", dir, "--duration=2s")
+	d.wait()
+	checkAccounts(t, d, dir)
+	if s := infoOf(t, dir); s.Frames+s.Lost != 2000 || !s.Simulated || s.Start.IsZero() || len(s.Damage) > 0 {
 		t.Errorf("%+v", s)
 	}
 }

@@ -3,6 +3,7 @@ package e2e
 import (
 	"errors"
 	"fmt"
+	"math"
 	"net"
 	"os"
 	"os/exec"
@@ -114,6 +115,35 @@ func TestADeadOrStalledSamplerLeavesADeclaredGap(t *testing.T) {
 	checkAccounts(t, d, dir)
 }
 
+func TestFramesMissedAtTheEndAreDeclared(t *testing.T) {
+	t.Parallel()
+	stall := func(t *testing.T, flags ...string) (d *daemon, dir string) {
+		dir = t.TempDir()
+		d = startDaemon(t, append(flags, "--demo", "--record", dir)...)
+		d.awaitMetric("frames_total", 0)
+		signalProcess(t, d.samplerPID(), syscall.SIGSTOP)
+		return d, dir
+	}
+	t.Run("at a signal", func(t *testing.T) {
+		t.Parallel()
+		d, dir := stall(t)
+		d.awaitMetric("frame_age_seconds", 0.5)
+		d.stop()
+		if checkAccounts(t, d, dir); infoOf(t, dir).Lost < 500 {
+			t.Errorf("%+v", infoOf(t, dir))
+		}
+	})
+	t.Run("at the end of the duration", func(t *testing.T) {
+		t.Parallel()
+		d, dir := stall(t, "--duration=3s") // no longer than a stalled sampler is waited for
+		d.wait()
+		checkAccounts(t, d, dir)
+		if s := infoOf(t, dir); s.Frames+s.Lost != 3000 {
+			t.Errorf("%+v", s)
+		}
+	})
+}
+
 // checkAccounts requires a daemon that has ended and its one recording to agree
 // on the frames taken and lost, and those to fill the time that passed.
 func checkAccounts(t *testing.T, d *daemon, dir string) {
@@ -126,8 +156,12 @@ func checkAccounts(t *testing.T, d *daemon, dir string) {
 	if counted, want := d.awaitLog(`stopped.*({.*})`)[1], fmt.Sprintf(`{"frames": %d, "lost": %d}`, recorded.Frames, recorded.Lost); counted != want {
 		t.Errorf("the daemon counted %s, and the recording has %s", counted, want)
 	}
-	if due := recorded.DurationS * 1000; max(due-float64(recorded.Frames+recorded.Lost), float64(recorded.Frames+recorded.Lost)-due) >= 1 {
-		t.Errorf("%d frames and %d lost, in %.4f s", recorded.Frames, recorded.Lost, recorded.DurationS)
+	lengthS := recorded.DurationS
+	for _, event := range recorded.Events { // a gap may follow the last frame
+		lengthS = max(lengthS, event.Trigger.Seconds())
+	}
+	if math.Abs(lengthS*1000-float64(recorded.Frames+recorded.Lost)) >= 1 {
+		t.Errorf("%d frames and %d lost, in %.4f s", recorded.Frames, recorded.Lost, lengthS)
 	}
 }
 
@@ -245,7 +279,7 @@ func TestAReaderOfItsOutputMayLeaveOrStopReading(t *testing.T) {
 		if err := cmd.Run(); err != nil {
 			t.Fatal(err)
 		}
-		if s := infoOf(t, dir); s.Frames+s.Lost < 1500 || len(s.Damage) > 0 {
+		if s := infoOf(t, dir); s.Frames+s.Lost != 1500 || len(s.Damage) > 0 {
 			t.Errorf("%+v", s)
 		}
 	}

@@ -102,8 +102,9 @@ func Run(ctx context.Context, o Options, log *zap.Logger) error {
 	acquiring.Go(func() error { return runEstimator(ring.Reader(sampler.EstimatorReader), monitor, &d.board) })
 	acquiring.Go(d.recorder.Run)
 	acquiring.Go(func() error {
-		defer ring.End()
-		return d.feed.run(acquisition)
+		tail, err := d.feed.run()
+		ring.End(tail)
+		return err
 	})
 	err = acquiring.Wait()
 	stopShowing()

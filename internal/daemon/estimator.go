@@ -21,10 +21,8 @@ func runEstimator(ring *daq.Reader, monitor *live.Monitor, board *live.Board) er
 		unposted bool
 	)
 	post := func() {
-		if unposted {
-			postedAt, unposted = clock.Now(), false
-			board.Post(monitor.Snapshot(), postedAt-frame.Trigger)
-		}
+		postedAt, unposted = clock.Now(), false
+		board.Post(monitor.Snapshot(), postedAt-frame.Trigger)
 	}
 	for {
 		for ring.Read(&frame) {
@@ -35,14 +33,15 @@ func runEstimator(ring *daq.Reader, monitor *live.Monitor, board *live.Board) er
 				post()
 			}
 		}
-		err := ring.Wait(1, live.StaleAfter/4)
-		if !ring.Ready() { // the frames have stopped, so no later one will bring a snapshot
+		switch err := ring.Wait(1, live.StaleAfter/4); {
+		case errors.Is(err, io.EOF):
+			monitor.Lose(ring.Tail())
 			post()
-		}
-		if errors.Is(err, io.EOF) {
 			return nil
-		} else if err != nil {
+		case err != nil:
 			return err
+		case unposted && !ring.Ready(): // the frames have stopped, so no later one will bring a snapshot
+			post()
 		}
 	}
 }

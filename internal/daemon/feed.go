@@ -3,9 +3,11 @@ package daemon
 import (
 	"context"
 	"errors"
+	"math"
 
 	"go.uber.org/zap"
 
+	"github.com/ommatid/ommatid/daq"
 	"github.com/ommatid/ommatid/internal/live"
 	"github.com/ommatid/ommatid/internal/sampler"
 	"github.com/ommatid/ommatid/recording"
@@ -15,8 +17,8 @@ import (
 type feed struct {
 	mode   live.Mode
 	header recording.Header
-	// run writes frames to the ring until they are done or ctx ends.
-	run        func(context.Context) error
+	// run writes frames to the ring until they are done or it is stopped, and returns the gap after the last.
+	run        func() (tail daq.Gap, err error)
 	supervisor *sampler.Supervisor // nil in a replay
 }
 
@@ -27,8 +29,9 @@ func (o *Options) rateHz() float64 {
 	return o.Config.RateHz
 }
 
+// openFeed returns a feed that stops when ctx ends.
 func (o *Options) openFeed(ctx context.Context, ring *sampler.SharedRing, log *zap.Logger) (*feed, error) {
-	var frames uint64
+	frames := uint64(math.MaxUint64)
 	if o.Duration > 0 {
 		frames = max(1, uint64(o.Duration.Seconds()*o.rateHz()+0.5))
 	}
@@ -36,7 +39,7 @@ func (o *Options) openFeed(ctx context.Context, ring *sampler.SharedRing, log *z
 		return &feed{
 			mode:   live.Replay,
 			header: *o.Replay.Header(),
-			run:    func(ctx context.Context) error { return replay(ctx, o.Replay, ring.Ring, frames) },
+			run:    func() (daq.Gap, error) { return replay(ctx, o.Replay, ring.Ring, frames) },
 		}, nil
 	}
 
@@ -56,6 +59,6 @@ func (o *Options) openFeed(ctx context.Context, ring *sampler.SharedRing, log *z
 		return nil, err
 	}
 	f.header.Layout = *f.supervisor.Layout()
-	f.run = func(ctx context.Context) error { f.supervisor.Run(ctx); return nil }
+	f.run = func() (daq.Gap, error) { return f.supervisor.Run(), nil }
 	return f, nil
 }

@@ -11,12 +11,13 @@ import (
 )
 
 // replay writes a source's frames to the ring at the pace they were taken, as if
-// a sampler were taking them now. It stops after so many are due, unless that is 0.
-func replay(ctx context.Context, source recording.FrameSource, ring *daq.Ring, limit uint64) error {
+// a sampler were taking them now. It stops once so many are due.
+func replay(ctx context.Context, source recording.FrameSource, ring *daq.Ring, limit uint64) (tail daq.Gap, err error) {
 	var (
 		clock    daq.SystemClock
 		shift    time.Duration
 		firstSeq uint64
+		nextSeq  uint64
 	)
 	frames := make([]daq.Frame, 250)
 	for {
@@ -25,22 +26,23 @@ func replay(ctx context.Context, source recording.FrameSource, ring *daq.Ring, l
 			if ring.Written() == 0 {
 				shift, firstSeq = clock.Now()-f.Trigger, f.Seq
 			}
-			if f.Seq, f.Trigger = f.Seq-firstSeq, f.Trigger+shift; limit > 0 && f.Seq >= limit {
-				return nil
+			if f.Seq, f.Trigger = f.Seq-firstSeq, f.Trigger+shift; f.Seq >= limit {
+				return daq.Gap{Frames: limit - nextSeq, Cause: f.Loss}, nil
 			}
 			select {
 			case <-time.After(f.Trigger - clock.Now()):
 			case <-ctx.Done():
-				return nil
+				return tail, nil
 			}
 			ring.Write(&f)
+			nextSeq = f.Seq + 1
 		}
 		switch {
 		case err == nil:
 		case errors.Is(err, io.EOF), errors.Is(err, context.Cause(ctx)):
-			return nil
+			return tail, nil
 		default:
-			return err
+			return tail, err
 		}
 	}
 }

@@ -39,12 +39,15 @@ func (h *Health) TotalLost() (frames uint64) {
 	return frames
 }
 
-func (h *Health) add(layout *daq.Layout, f *daq.Frame, latency time.Duration) {
-	cause := f.Loss
-	if cause == daq.NoLoss || int(cause) >= len(h.Lost) { // a table, or damage, gives no cause
-		cause = daq.MissedTick
+func (h *Health) lose(gap daq.Gap) {
+	if gap.Cause == daq.NoLoss || int(gap.Cause) >= len(h.Lost) { // a table, or damage, gives no cause
+		gap.Cause = daq.MissedTick
 	}
-	h.Lost[cause] += f.Seq - h.Frames - h.TotalLost()
+	h.Lost[gap.Cause] += gap.Frames
+}
+
+func (h *Health) add(layout *daq.Layout, f *daq.Frame, latency time.Duration) {
+	h.lose(daq.Gap{Frames: f.Seq - h.Frames - h.TotalLost(), Cause: f.Loss})
 	h.Frames++
 	h.LatenessS.add(f.Lateness.Seconds())
 	h.LatencyS.add(latency.Seconds())

@@ -87,6 +87,9 @@ func (m *Monitor) Account(f *daq.Frame, latency time.Duration) {
 	m.scorer.add(m.result)
 }
 
+// Lose counts a gap after the last frame. Any other shows in the frame that follows it.
+func (m *Monitor) Lose(tail daq.Gap) { m.health.lose(tail) }
+
 // Snapshot copies the present state.
 func (m *Monitor) Snapshot() *Snapshot {
 	s := &Snapshot{Health: m.health, Latest: m.readout, Quality: m.scorer.quality}

@@ -53,9 +53,6 @@ type library struct {
 // List returns the recordings in the folder, newest first. Verdicts that are
 // not yet known are worked out in the background, for a later call.
 func (r *Recorder) List() []Entry {
-	if r.options.Dir == "" {
-		return nil
-	}
 	l := r.library
 	l.mu.Lock()
 	if l.listing == nil {

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"sync"
 	"time"
 	"unicode/utf8"
@@ -24,11 +25,12 @@ import (
 type Cursor interface {
 	Read(f *daq.Frame) bool
 	Wait(frames int, timeout time.Duration) error
+	Tail() daq.Gap
 }
 
 // Options say what to record, and where.
 type Options struct {
-	// Dir is the folder in which each recording gets a folder. With none, nothing can be recorded.
+	// Dir is the folder in which each recording gets a folder.
 	Dir string
 	// RequireMount refuses a Dir on the root file system.
 	RequireMount bool
@@ -42,7 +44,6 @@ type Options struct {
 
 // The errors of a command that does not apply.
 var (
-	ErrNoFolder     = errors.New("no folder for recordings is set: give --record, or record.dir in the config")
 	ErrRecording    = errors.New("a recording is already running")
 	ErrNotRecording = errors.New("no recording is running")
 	ErrBusy         = errors.New("too many commands are waiting for the disk")
@@ -104,12 +105,7 @@ func New(options Options) *Recorder {
 
 // Check creates the folder and says whether it can take a recording. It touches
 // the disk, and is for a caller that would rather not start at all: it must come before Run.
-func (r *Recorder) Check() error {
-	if r.options.Dir == "" {
-		return ErrNoFolder
-	}
-	return r.disk.probe()
-}
+func (r *Recorder) Check() error { return r.disk.probe() }
 
 // Run records as it is told until the ring has ended and is drained.
 // It returns an error if the last recording could not be saved whole.
@@ -163,8 +159,8 @@ func (r *Recorder) shutDown(cause error) error {
 	r.ended = true
 	last, running := r.latest, r.running
 	r.mu.Unlock()
-	_ = r.Stop() // there may be nothing to stop
-	r.drain()
+	_ = r.stop(r.options.Cursor.Tail()) // there may be nothing to stop
+	r.obey(math.MaxUint64)
 	if !errors.Is(cause, io.EOF) {
 		return cause
 	} else if running {
@@ -180,8 +176,6 @@ func (r *Recorder) Start(name string, now time.Time) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	switch {
-	case r.options.Dir == "":
-		return ErrNoFolder
 	case r.ended:
 		return ErrEnded
 	case r.running:
@@ -200,16 +194,24 @@ func (r *Recorder) Start(name string, now time.Time) error {
 }
 
 // Stop ends the recording after the newest frame. It is safely on disk once Status says Idle.
-func (r *Recorder) Stop() error {
+func (r *Recorder) Stop() error { return r.stop(daq.Gap{}) }
+
+// stop ends the recording after the newest frame and the gap that follows it.
+func (r *Recorder) stop(tail daq.Gap) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if !r.running {
 		return ErrNotRecording
 	}
 	seq, trigger := r.now()
+	seq, trigger = seq+tail.Frames, trigger+time.Duration(tail.Frames)*r.options.Header.Layout.Period()
+	cause := daq.Overrun // if the recorder never sees the newest frames
+	if tail.Frames > 0 {
+		cause = tail.Cause
+	}
 	r.running = false
 	r.commands = append(r.commands, command{seq, func() {
-		r.active.finish(seq, trigger)
+		r.active.finish(seq, trigger, cause)
 		r.active = nil
 	}})
 	return nil

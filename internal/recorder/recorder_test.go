@@ -83,7 +83,7 @@ func (b *bench) must(err error) {
 }
 
 func (b *bench) end() error {
-	b.ring.End()
+	b.ring.End(daq.Gap{})
 	return <-b.done
 }
 
@@ -218,6 +218,19 @@ func TestFramesLappedBeforeAStopAreDeclared(t *testing.T) {
 	b.must(b.end())
 	if lost := b.expect([2]uint64{0, 499}).LostAtEnds(); lost != 300 || b.Status().Lost != 300 {
 		t.Errorf("the recording declares %d frames lost, and the status %d", lost, b.Status().Lost)
+	}
+}
+
+func TestFramesDueAfterTheLastAreDeclared(t *testing.T) {
+	b := newBench(t, t.TempDir(), 1000)
+	b.must(b.Start("", time.Time{}))
+	b.feed(500)
+	b.ring.End(daq.Gap{Frames: 40, Cause: daq.SamplerRestart})
+	b.must(<-b.done)
+	s := b.expect([2]uint64{0, 499})
+	want := []recording.Event{{Kind: segment.Gap, Seq: 540, Trigger: 540 * time.Millisecond, Frames: 40, Text: "sampler_restart"}}
+	if diff := cmp.Diff(want, s.Events()); diff != "" || s.LostAtEnds() != 40 || b.Status().Lost != 40 {
+		t.Error(diff, s.LostAtEnds(), b.Status())
 	}
 }
 

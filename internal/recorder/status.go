@@ -45,7 +45,7 @@ type Status struct {
 	// SyncAgeS is the age of the newest synced frame: what a power cut would lose now. It is 0 when idle.
 	SyncAgeS float64 `json:"sync_age_s"`
 
-	// DiskKnown is false, and the rest zero, if no folder is set or its disk is missing.
+	// DiskKnown is false, and the rest zero, if the folder's disk is missing.
 	DiskKnown   bool    `json:"disk_known"`
 	FreeBytes   uint64  `json:"free_bytes"`
 	MinutesLeft float64 `json:"minutes_left"`
@@ -108,7 +108,7 @@ func (s *Status) describe(y tally, running bool, now time.Duration) {
 
 // measureSpace looks at the disk about once a second, and warns when it runs low.
 func (r *Recorder) measureSpace() {
-	if r.options.Dir == "" || time.Since(r.space.at) < time.Second {
+	if time.Since(r.space.at) < time.Second {
 		return
 	}
 	free, err := r.disk.free()

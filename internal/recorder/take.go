@@ -131,9 +131,9 @@ func (t *take) flush() {
 	t.save()
 }
 
-// finish ends the recording before frame seq.
-func (t *take) finish(seq uint64, trigger time.Duration) {
-	t.batch.SkipTo(seq, trigger-t.origin, daq.Overrun)
+// finish ends the recording before frame seq. Any frames still missing by then were lost to this cause.
+func (t *take) finish(seq uint64, trigger time.Duration, cause daq.Loss) {
+	t.batch.SkipTo(seq, trigger-t.origin, cause)
 	t.retry = time.Time{}
 	t.flush()
 	err := cmp.Or(t.closeFile(), t.snapshot().failure)

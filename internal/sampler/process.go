@@ -36,7 +36,7 @@ type Spec struct {
 	ConfigText string
 	// Demo, if set, puts the config's chips on emulated buses.
 	Demo *Demo
-	// Frames is the number to deliver or declare lost before ending, or 0 for no end.
+	// Frames is the number to deliver or declare lost before ending.
 	Frames uint64
 }
 
@@ -58,9 +58,9 @@ const memoryLimit = 64 << 20
 
 // Main is the sampler process.
 func Main() error {
-	// A terminal's signals reach the whole process group, and are the daemon's to act on.
+	// These signals often reach the whole process group, and are the daemon's to act on.
 	signal.Reset()
-	signal.Ignore(os.Interrupt, syscall.SIGHUP)
+	signal.Ignore(os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	_ = os.WriteFile("/proc/self/comm", []byte("ommatid-sampler"), 0) // a name for ps, where there is a /proc
 
 	orders, answer := json.NewDecoder(os.Stdin), json.NewEncoder(os.Stdout)
@@ -152,7 +152,10 @@ func sample(instrument *rig.Rig, ring *SharedRing, frames uint64, stop *atomic.B
 
 	for !stop.Load() {
 		frame := sampler.Next()
-		if ring.Write(frame); frames > 0 && frame.Seq+1 >= frames {
+		if frame.Seq < frames {
+			ring.Write(frame)
+		}
+		if frame.Seq+1 >= frames {
 			return
 		}
 		// Yielding now, with time to spare, keeps the runtime from preempting the loop at a worse moment.

@@ -69,7 +69,7 @@ func (s *server) answer(w http.ResponseWriter, err error) {
 	switch {
 	case err == nil:
 		reply(w, http.StatusOK, s.Recorder.Status())
-	case errors.Is(err, recorder.ErrRecording), errors.Is(err, recorder.ErrNotRecording), errors.Is(err, recorder.ErrNoFolder):
+	case errors.Is(err, recorder.ErrRecording), errors.Is(err, recorder.ErrNotRecording):
 		refuse(w, http.StatusConflict, err)
 	case errors.Is(err, recorder.ErrBusy), errors.Is(err, recorder.ErrEnded):
 		refuse(w, http.StatusServiceUnavailable, err)
