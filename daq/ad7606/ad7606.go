@@ -96,7 +96,10 @@ func New(port spi.Port, lines *Lines, opts Opts) (*Dev, error) {
 // Setup asks for the reset that the chip needs after power-up. The others on
 // the line have no settings to lose by it.
 func (d *Dev) Setup() []daq.Step {
-	return []daq.Step{{Do: d.lines.requestReset, Pause: referenceStartUp}}
+	return []daq.Step{{Pause: referenceStartUp, Do: func() daq.Fault {
+		d.lines.plain.requested = true
+		return daq.Healthy
+	}}}
 }
 
 // Read implements daq.Device. A missing chip reads 0 V or one count below,

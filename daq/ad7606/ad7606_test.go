@@ -33,7 +33,7 @@ func TestBSetup(t *testing.T) {
 		"05 11", "45 00", "45 00 > 00 11", "06 11", "46 00", "46 00 > 00 11",
 		"08 06", "48 00", "48 00 > 00 06",
 		"21 05", "00 00 00", bustest.Zeros(26))...)
-	if fault := bustest.SetUp(bustest.Must(NewB(port, OptsB{opts, true}))); fault != daq.Healthy {
+	if fault := bustest.SetUp(bustest.Must(NewB(port, new(Lines), OptsB{opts, true}))); fault != daq.Healthy {
 		t.Error(fault)
 	}
 }
@@ -41,7 +41,7 @@ func TestBSetup(t *testing.T) {
 func TestBRefusesAnotherChip(t *testing.T) {
 	for reply, want := range map[string]daq.Fault{"00 31": daq.WrongChip, "FF FF": daq.Unplugged, "00 00": daq.Unplugged} {
 		port := bustest.SPI(t, append(greeting, "6F 00 >"+reply)...)
-		if fault := bustest.SetUp(bustest.Must(NewB(port, OptsB{opts, true}))); fault != want {
+		if fault := bustest.SetUp(bustest.Must(NewB(port, new(Lines), OptsB{opts, true}))); fault != want {
 			t.Errorf("an identity of %s gave %v, want %v", reply, fault, want)
 		}
 	}
@@ -57,13 +57,13 @@ func TestBChecksEveryFrame(t *testing.T) {
 		read+bustest.Zeros(26), // which passes the checksum
 		read+strings.Repeat("FF", 26),
 		read+"00 00 00 01 FF FF 7F FF"+bustest.Zeros(18),
-	), OptsB{opts, true}))
+	), new(Lines), OptsB{opts, true}))
 	spec := bustest.Must(OptsB{opts, true}.Spec())
 	bustest.Reads(t, d, spec, volts...)
 	bustest.Reads(t, d, spec, make([]float64, 8)...)
 	bustest.Fails(t, d, daq.Corrupt, daq.Unplugged, daq.Unplugged, daq.Reset)
 
-	unchecked := bustest.Must(NewB(bustest.SPI(t, bustest.Zeros(24)+">"+samples), OptsB{opts, false}))
+	unchecked := bustest.Must(NewB(bustest.SPI(t, bustest.Zeros(24)+">"+samples), new(Lines), OptsB{opts, false}))
 	bustest.Reads(t, unchecked, spec, volts...)
 }
 

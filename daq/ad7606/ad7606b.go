@@ -33,6 +33,9 @@ const (
 	checksumBytes = 2
 )
 
+// resetRecovery is how long after a reset the chip ignores its bus, with room to spare.
+const resetRecovery = time.Millisecond
+
 var limitsB = limits{
 	speed:         22500 * physic.KiloHertz, // the fastest that the maker's own example runs
 	rangesV:       []float64{2.5, 5, 10},
@@ -69,13 +72,19 @@ func (o OptsB) frameBytes() int {
 // DevB is an AD7606B.
 type DevB struct {
 	conn                 spi.Conn
+	lines                *Lines
 	opts                 OptsB
 	dataCRC, registerCRC *crc.Table
+	askID                [2]byte
 	zeros, in            [samplesBytes + checksumBytes]byte
+
+	resets int // of the shared line, when the chip last gave its identity
+	// Since then, whether nothing has driven the data line, and whether a reset was asked for.
+	vanished, resetAsked bool
 }
 
 // NewB connects to an AD7606B.
-func NewB(port spi.Port, opts OptsB) (*DevB, error) {
+func NewB(port spi.Port, lines *Lines, opts OptsB) (*DevB, error) {
 	if _, err := opts.Spec(); err != nil {
 		return nil, err
 	}
@@ -83,10 +92,13 @@ func NewB(port spi.Port, opts OptsB) (*DevB, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &DevB{conn: conn, opts: opts, dataCRC: crc.NewTable(0x755B), registerCRC: crc.NewTable(0x07 << 8)}, nil
+	return &DevB{
+		conn: conn, lines: lines, opts: opts, askID: [2]byte{readFlag | regID},
+		dataCRC: crc.NewTable(0x755B), registerCRC: crc.NewTable(0x07 << 8),
+	}, nil
 }
 
-// Setup implements daq.Device. It leaves RESET alone, since the other chips share it.
+// Setup implements daq.Device.
 func (d *DevB) Setup() []daq.Step {
 	rangeCode := map[float64]byte{2.5: 0x00, 5: 0x11, 10: 0x33}[d.opts.RangeV]
 	settings := [][2]byte{
@@ -96,13 +108,14 @@ func (d *DevB) Setup() []daq.Step {
 	}
 	steps := []daq.Step{
 		// A chip that kept its settings hears only checksummed frames.
-		d.send(d.sealed(readFlag|regID, 0)...),
+		d.send(d.sealed(readFlag|regID, 0)...).ThenPause(resetRecovery),
 		d.send(d.sealed(regDiagnostics, romCheck)...),
-		d.send(readFlag|regID, 0),
-		d.expect(regID, daq.Bits{Mask: 0xF0, Want: idB}, daq.WrongChip),
+		d.send(d.askID[:]...),
+		{Do: d.identify},
 	}
 	for _, s := range settings { // no data frame would show a wrong range, so each is read back
-		steps = append(steps, d.send(s[0], s[1]), d.send(readFlag|s[0], 0), d.expect(s[0], daq.Exactly(s[1]), daq.Corrupt))
+		ask := []byte{readFlag | s[0], 0} // the answer comes in the next frame
+		steps = append(steps, d.send(s[0], s[1]), d.send(ask...), daq.Expect(d.conn, daq.Exactly(s[1]), daq.Corrupt, ask...))
 	}
 	if d.opts.CRC {
 		steps = append(steps, d.send(regDiagnostics, romCheck|interfaceCRC), d.send(d.sealed(0, 0)...))
@@ -112,20 +125,38 @@ func (d *DevB) Setup() []daq.Step {
 	return append(steps, d.send(d.zeros[:d.opts.frameBytes()]...)) // discards one conversion
 }
 
+// identify checks the answer to a read of the identity. A chip whose power has come
+// back may need RESET before it gives one. That wipes the other chips' settings, so
+// it is tried once, and only when something drives the data line again.
+func (d *DevB) identify() daq.Fault {
+	reply := d.in[:2]
+	if d.conn.Tx(d.askID[:], reply) != nil {
+		return daq.BusError
+	}
+	switch {
+	case reply[1]&0xF0 == idB:
+		d.resets, d.vanished, d.resetAsked = d.lines.b.pulses, false, false
+		return daq.Healthy
+	case reply[0]&reply[1] == 0xFF:
+		d.vanished = true
+	case d.vanished && !d.resetAsked:
+		d.lines.b.requested, d.resetAsked = true, true
+	}
+	return daq.Diagnose(reply, daq.WrongChip)
+}
+
 func (d *DevB) sealed(command, value byte) []byte {
 	return []byte{command, value, byte(d.registerCRC.Sum(0, []byte{command, value}) >> 8)}
 }
 
 func (d *DevB) send(frame ...byte) daq.Step { return daq.Send(d.conn, frame...) }
 
-// expect checks the answer to the read of a register in the frame before.
-func (d *DevB) expect(register byte, bits daq.Bits, otherwise daq.Fault) daq.Step {
-	return daq.Expect(d.conn, bits, otherwise, readFlag|register, 0)
-}
-
 // Read implements daq.Device. A frame of zeros passes the checksum, so the
 // input numbers in the status bytes are checked too.
 func (d *DevB) Read(dst *daq.Reading) daq.Fault {
+	if d.resets != d.lines.b.pulses {
+		return daq.Reset
+	}
 	frame := d.in[:d.opts.frameBytes()]
 	if d.conn.Tx(d.zeros[:len(frame)], frame) != nil {
 		return daq.BusError
@@ -139,7 +170,9 @@ func (d *DevB) Read(dst *daq.Reading) daq.Fault {
 	}
 	switch {
 	case misnumbered > 2: // no status bytes, as after a reset
-		return daq.Diagnose(frame, daq.Reset)
+		fault := daq.Diagnose(frame, daq.Reset)
+		d.vanished = d.vanished || fault == daq.Unplugged && frame[0] == 0xFF
+		return fault
 	case misnumbered > 0, d.opts.CRC && d.dataCRC.Sum(0, frame) != 0:
 		return daq.Corrupt
 	}

@@ -9,48 +9,50 @@ import (
 	"github.com/ommatid/ommatid/daq"
 )
 
-// Lines are the control lines that a rig's chips share. It is their daq.Trigger.
+// Pins are the control lines that a rig's chips share. A RESET line is nil if no chip is on it.
+type Pins struct{ Convst, ResetPlain, ResetB gpio.PinOut }
+
+// Lines works the Pins. It is the chips' daq.Trigger.
 type Lines struct {
-	convst, plainReset gpio.PinOut
-	clock              daq.Clock
-	resetRequested     bool
+	convst   gpio.PinOut
+	plain, b resetLine
 }
 
-// NewLines takes the CONVST line, and the RESET line of the plain AD7606s if there are any.
-func NewLines(convst, plainReset gpio.PinOut, clock daq.Clock) (*Lines, error) {
-	return &Lines{convst: convst, plainReset: plainReset, clock: clock}, convst.Out(gpio.Low)
+// NewLines takes over the pins. The first trigger resets every AD7606B, which then reads its mode straps.
+func NewLines(pins Pins, clock daq.Clock) (*Lines, error) {
+	return &Lines{
+		convst: pins.Convst,
+		plain:  resetLine{pin: pins.ResetPlain, clock: clock, width: time.Microsecond},
+		b:      resetLine{pin: pins.ResetB, clock: clock, width: 20 * time.Microsecond, requested: pins.ResetB != nil},
+	}, pins.Convst.Out(gpio.Low)
 }
 
 // Raise starts a conversion. A reset clears every chip's results, so one that
 // was asked for during the last scan is made now, when none are waiting.
 func (l *Lines) Raise() error {
-	if l.resetRequested {
-		l.resetRequested = false
-		if err := pulse(l.plainReset, l.clock, time.Microsecond, time.Microsecond); err != nil {
-			return err
-		}
-	}
-	return l.convst.Out(gpio.High)
+	return errors.Join(l.b.serve(), l.plain.serve(), l.convst.Out(gpio.High))
 }
 
 // Lower readies CONVST for the next conversion.
 func (l *Lines) Lower() error { return l.convst.Out(gpio.Low) }
 
-func (l *Lines) requestReset() daq.Fault {
-	l.resetRequested = true
-	return daq.Healthy
+type resetLine struct {
+	pin       gpio.PinOut
+	clock     daq.Clock
+	width     time.Duration
+	requested bool
+	pulses    int
 }
 
-// ResetB resets every AD7606B on a RESET line, which makes them read their
-// mode straps. It is for start-up: the chips lose their settings.
-func ResetB(pin gpio.PinOut, clock daq.Clock) error {
-	return pulse(pin, clock, 20*time.Microsecond, time.Millisecond)
-}
-
-func pulse(pin gpio.PinOut, clock daq.Clock, width, rest time.Duration) error {
-	raised := pin.Out(gpio.High)
-	clock.WaitUntil(clock.Now() + width)
-	lowered := pin.Out(gpio.Low)
-	clock.WaitUntil(clock.Now() + rest)
-	return errors.Join(raised, lowered)
+// serve makes the pulse that was asked for, if one was.
+func (r *resetLine) serve() error {
+	if !r.requested {
+		return nil
+	}
+	raised := r.pin.Out(gpio.High)
+	r.clock.WaitUntil(r.clock.Now() + r.width)
+	err := errors.Join(raised, r.pin.Out(gpio.Low))
+	r.clock.WaitUntil(r.clock.Now() + time.Microsecond)
+	r.requested, r.pulses = err != nil, r.pulses+1
+	return err
 }

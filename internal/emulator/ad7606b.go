@@ -26,6 +26,7 @@ func (b *Board) AD7606B(name string, inputs Inputs, convst, reset *Pin) *SPI {
 		Socket: Socket{board: b, name: name, powerUp: func(now time.Duration) { c.reset(now - time.Millisecond) }},
 		modes:  []spi.Mode{spi.Mode2}, limit: 22500 * physic.KiloHertz, frame: c.frame,
 	}
+	c.sleep = func() { c.awake = false }
 	c.attach(convst)
 	c.onPulse(reset, 3*time.Microsecond, c.reset)
 	return &c.SPI

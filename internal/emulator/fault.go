@@ -14,6 +14,8 @@ const (
 	Frozen                        // the chip stops converting
 	NoAck                         // transfers fail
 	HalfSpeed                     // the bus clock is halved
+	// ColdStart goes with being unplugged: a chip that may need RESET after power-up then does.
+	ColdStart
 
 	unplugged = StuckHigh | StuckLow
 )
@@ -38,6 +40,8 @@ type Socket struct {
 	board   *Board
 	name    string
 	powerUp func(now time.Duration)
+	// sleep is set for a chip that may need RESET after power-up, and makes it so.
+	sleep   func()
 	trouble Trouble
 }
 
@@ -58,6 +62,9 @@ func (s *Socket) update(now time.Duration) {
 		default: // it is over
 			if f.Trouble&(unplugged|BrownOut) != 0 {
 				s.powerUp(now)
+			}
+			if f.Trouble&ColdStart != 0 && s.sleep != nil {
+				s.sleep()
 			}
 			f.Chip = nil
 		}

@@ -3,8 +3,6 @@ package rig
 import (
 	"fmt"
 
-	"periph.io/x/conn/v3/gpio"
-
 	"github.com/ommatid/ommatid/config"
 	"github.com/ommatid/ommatid/daq"
 	"github.com/ommatid/ommatid/daq/ad7606"
@@ -76,7 +74,7 @@ func connect(chip *config.Chip, rateHz float64, b board, lines shared) (daq.Devi
 	case config.AD7606:
 		return ad7606.New(port, lines.ad7606, chip.AD7606())
 	case config.AD7606B:
-		return ad7606.NewB(port, chip.AD7606B())
+		return ad7606.NewB(port, lines.ad7606, chip.AD7606B())
 	case config.ADS131M08:
 		return ads131m08.New(port, lines.ads131m08, chip.ADS131M08(rateHz))
 	default:
@@ -85,26 +83,19 @@ func connect(chip *config.Chip, rateHz float64, b board, lines shared) (daq.Devi
 }
 
 func ad7606Lines(cfg *config.Config, b board) (*ad7606.Lines, error) {
-	convst, err := b.Pin(cfg.Pins.Convst)
+	var pins ad7606.Pins
+	var err error
+	pins.Convst, err = b.Pin(cfg.Pins.Convst)
+	if err == nil && cfg.Has(config.AD7606) {
+		pins.ResetPlain, err = b.Pin(cfg.Pins.PlainReset)
+	}
+	if err == nil && cfg.Has(config.AD7606B) {
+		pins.ResetB, err = b.Pin(cfg.Pins.Reset)
+	}
 	if err != nil {
 		return nil, err
 	}
-	var plainReset gpio.PinOut
-	if cfg.Has(config.AD7606) {
-		if plainReset, err = b.Pin(cfg.Pins.PlainReset); err != nil {
-			return nil, err
-		}
-	}
-	if cfg.Has(config.AD7606B) {
-		reset, err := b.Pin(cfg.Pins.Reset)
-		if err != nil {
-			return nil, err
-		}
-		if err := ad7606.ResetB(reset, b); err != nil {
-			return nil, fmt.Errorf("%s: %w", cfg.Pins.Reset, err)
-		}
-	}
-	return ad7606.NewLines(convst, plainReset, b)
+	return ad7606.NewLines(pins, b)
 }
 
 func ads131m08Bank(cfg *config.Config, b board) (*ads131m08.Bank, error) {

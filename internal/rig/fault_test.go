@@ -114,6 +114,24 @@ func TestEveryChipRecoversFromEveryFault(t *testing.T) {
 	}
 }
 
+func TestAD7606BThatNeedsAResetGetsOneAndOnlyOne(t *testing.T) {
+	for _, fault := range []string{"power:adc3@100ms+20ms", "power:adc3@100ms+450ms"} {
+		b := newBench(t, example(t, "reference"), fault)
+		var f *daq.Frame
+		states, spoiled := []daq.Fault{daq.Healthy}, 0
+		for b.elapsed() < 1500*time.Millisecond {
+			f = b.sampler.Next()
+			b.verify(f, 5*time.Microsecond)
+			if states = slices.Compact(append(states, f.Faults[0])); f.Bad.Has(0) {
+				spoiled++
+			}
+		}
+		if f.Bad != 0 || f.Seq >= 1500 || spoiled > 30 || !slices.Equal(states, []daq.Fault{daq.Healthy, daq.Reset, daq.Healthy}) {
+			t.Errorf("%s: frame %d has bad %x; a neighbour was %v, and bad in %d frames", fault, f.Seq, f.Bad, states, spoiled)
+		}
+	}
+}
+
 func TestChipMissingAtStartIsNamedAndOthersWork(t *testing.T) {
 	eachExample(t, func(t *testing.T, cfg *config.Config) {
 		b := newBench(t, cfg, "unplug:adc2")

@@ -15,7 +15,7 @@ import (
 
 // InjectHelp describes the text of an Injection, for a flag's help.
 const InjectHelp = "KIND[:TARGET][@START[+LENGTH]], such as unplug:adc3@2s+1s. " +
-	"Of a chip: unplug, unplug-low, reset, crc, repeat, nack, slow. Of a channel: clip, dead. Of the rig: cap, flicker, shake."
+	"Of a chip: unplug, unplug-low, power, reset, crc, repeat, nack, slow. Of a channel: clip, dead. Of the rig: cap, flicker, shake."
 
 // Injection is a fault for an emulated rig to suffer. It is made from text: see InjectHelp.
 type Injection struct {
@@ -25,7 +25,8 @@ type Injection struct {
 
 var chipTroubles = map[string]emulator.Trouble{
 	"unplug": emulator.StuckHigh, "unplug-low": emulator.StuckLow, "reset": emulator.BrownOut,
-	"crc": emulator.BitErrors, "repeat": emulator.Frozen, "nack": emulator.NoAck, "slow": emulator.HalfSpeed,
+	"power": emulator.StuckHigh | emulator.ColdStart,
+	"crc":   emulator.BitErrors, "repeat": emulator.Frozen, "nack": emulator.NoAck, "slow": emulator.HalfSpeed,
 }
 
 var (
