@@ -39,6 +39,12 @@ func (s Set) ForTable() Set {
 	return s
 }
 
+// OrientationAssumed reports whether the wiring could be a mirror image of the true one:
+// a walk found it, and neither the gyro's mounting nor the pixels' centres have been measured.
+func (s Set) OrientationAssumed() bool {
+	return len(s.Photodiodes.Channel) > 0 && s.Gyro.Mounting == nil && len(s.Photodiodes.Centre) == 0
+}
+
 // Validate reports the first value that no rig could have.
 func (s Set) Validate() error {
 	if err := s.Photodiodes.Validate(); err != nil {

@@ -73,6 +73,18 @@ func TestCalibrateTakesTheDemoRigFromItsBox(t *testing.T) {
 	}
 }
 
+func TestCalibrateDemoTakesTheChipsOfAConfig(t *testing.T) {
+	walk, err := sim.New(sim.Options{Seed: 11, Flaws: sim.Flaws{Rough: true}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	truth := walk.Truth()
+	found := calibrateWalk(t, "--demo", "--rough", "--seed=11", "--config", clitest.Root("config", "examples", "mixed.toml"), "--out", filepath.Join(t.TempDir(), "rig.json"))
+	if !slices.Equal(found.Channel, truth.Channel[:]) || math.Abs(found.LagMs-truth.GyroLag.Seconds()*1000) > 1 {
+		t.Errorf("the walk found %+v", found)
+	}
+}
+
 func TestCalibrateWalkLeavesNothingToCorrect(t *testing.T) {
 	dir := t.TempDir()
 	in := func(name string) string { return filepath.Join(dir, name) }
@@ -149,6 +161,7 @@ func TestCalibrateRefusesAndChangesNothing(t *testing.T) {
 		{"--config for a real rig", []string{"walk", "--out", fresh}},
 		{"spare line", []string{"led", "--demo", "--pin", "GPIO18", "--out", filepath.Join(t.TempDir(), "led.json")}},
 		{"--out", []string{"axes", "--demo"}},
+		{"--out", []string{"axes", "--demo", "--config", rigFile(t, "calibration = 'rig.json'\n"+absentRig)}},
 	} {
 		if message := clitest.Refused(t, append([]string{"calibrate"}, c.args...)...); !strings.Contains(message, c.cause) {
 			t.Errorf("%q: %s", c.args, message)

@@ -119,7 +119,7 @@ type ledCmd struct {
 
 func (c *ledCmd) Run(ctx context.Context) error {
 	if c.Pin == "" && c.Demo {
-		c.Pin = "GPIO12"
+		c.Pin = "GPIO14" // which no example uses
 	} else if c.Pin == "" {
 		return errors.New("give --pin, the GPIO line of the LED")
 	}

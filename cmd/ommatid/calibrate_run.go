@@ -20,7 +20,7 @@ import (
 // procedureFlags are those of every calibration procedure.
 type procedureFlags struct {
 	Out  string `placeholder:"FILE" help:"Calibration file to add to (default: the one that the config names)."`
-	Demo bool   `help:"Measure a simulated rig, which needs no hands."`
+	Demo bool   `help:"Measure emulated chips, which need no hands: the reference rig's, or those of --config."`
 	JSON bool   `name:"json" help:"Print the result as one JSON object."`
 
 	Simulation sim.Options `embed:"" group:"The demo rig"`
@@ -91,17 +91,18 @@ func (f *rigOrInputFlags) run(ctx context.Context, procedure func(*calibrationRu
 
 var errNoOut = errors.New("give --out, the calibration file to write")
 
-func (f *procedureFlags) runLive(configPath string, procedure func(*calibrationRun) error) (err error) {
-	var cfg *config.Config
+func (f *procedureFlags) runLive(configPath string, procedure func(*calibrationRun) error) error {
 	switch {
-	case f.Demo == (configPath != ""):
-		return errors.New("give either --config, for a real rig, or --demo")
+	case !f.Demo && configPath == "":
+		return errNoRig
 	case !f.Demo && f.Simulation != sim.Options{}:
 		return errors.New("the demo rig's flags need --demo")
-	case !f.Demo:
-		if cfg, err = config.Load(configPath); err != nil {
-			return err
-		}
+	}
+	cfg, err := loadRig(configPath)
+	if err != nil {
+		return err
+	}
+	if !f.Demo { // simulated results must not take the place of the rig's own
 		f.Out = cmp.Or(f.Out, cfg.Calibration)
 	}
 	if f.Out == "" {
@@ -127,7 +128,7 @@ func (f *procedureFlags) openSession(cfg *config.Config) (*calibrate.Session, er
 	if err != nil {
 		return nil, err
 	}
-	return calibrate.Demo(walk, calibrate.NewTerminal(nil, os.Stderr))
+	return calibrate.Demo(cfg, walk, calibrate.NewTerminal(nil, os.Stderr))
 }
 
 // needDark runs the dark procedure first, unless the file has its results.

@@ -9,7 +9,6 @@ import (
 	"os"
 	"time"
 
-	"github.com/ommatid/ommatid/config"
 	"github.com/ommatid/ommatid/daq"
 	"github.com/ommatid/ommatid/internal/check"
 	"github.com/ommatid/ommatid/internal/rig"
@@ -33,7 +32,7 @@ func (*checkCmd) Help() string {
 func (c *checkCmd) Validate() error {
 	switch {
 	case c.Config == "" && !c.Demo:
-		return errors.New("give --config FILE for a rig, or --demo to try it without one")
+		return errNoRig
 	case len(c.Inject) > 0 && !c.Demo:
 		return errors.New("--inject needs --demo")
 	case c.Duration < 200*time.Millisecond || c.Duration > 10*time.Minute:
@@ -48,12 +47,10 @@ type noGo struct{}
 func (noGo) Error() string { return "the rig is not ready" }
 func (noGo) ExitCode() int { return 3 } // 1 is any other error, and 2 a crash
 
-func (c *checkCmd) Run(ctx context.Context) (err error) {
-	cfg := config.Reference()
-	if c.Config != "" {
-		if cfg, err = config.Load(c.Config); err != nil {
-			return err
-		}
+func (c *checkCmd) Run(ctx context.Context) error {
+	cfg, err := loadRig(c.Config)
+	if err != nil {
+		return err
 	}
 	cfg.Record.Dir, cfg.Calibration = cmp.Or(c.Record, cfg.Record.Dir), cmp.Or(c.Calibration, cfg.Calibration)
 	options := check.Options{Config: cfg, GoRealTime: sampler.GoRealTime, Duration: c.Duration}

@@ -39,11 +39,13 @@ func (c *runCmd) Validate() error {
 	return nil
 }
 
-func (c *runCmd) Run(ctx context.Context) (err error) {
-	options := daemon.Options{RecordDir: c.Record, Duration: c.Duration, Readout: os.Stdout}
-	if options.Config, err = c.config(); err != nil {
+func (c *runCmd) Run(ctx context.Context) error {
+	cfg, err := loadRig(c.Config)
+	if err != nil {
 		return err
 	}
+	cfg.Listen, cfg.Model, cfg.Calibration = cmp.Or(c.Listen, cfg.Listen), cmp.Or(c.Model, cfg.Model), cmp.Or(c.Calibration, cfg.Calibration)
+	options := daemon.Options{Config: cfg, RecordDir: c.Record, Duration: c.Duration, Readout: os.Stdout}
 	if c.Demo {
 		options.Demo = &sampler.Demo{World: c.World, Faults: c.Inject}
 	}
@@ -61,15 +63,12 @@ func (c *runCmd) Run(ctx context.Context) (err error) {
 	return daemon.Run(ctx, options, log)
 }
 
-// config returns the config file, or the reference rig's, with the flags laid over it.
-func (c *runCmd) config() (cfg *config.Config, err error) {
-	if c.Config == "" {
-		cfg = config.Reference()
-	} else if cfg, err = config.Load(c.Config); err != nil {
-		return nil, err
+var errNoRig = errors.New("give --config FILE for a rig, or --demo to try it without one")
+
+// loadRig returns the config in a file, or with no path the reference rig's.
+func loadRig(path string) (*config.Config, error) {
+	if path == "" {
+		return config.Reference(), nil
 	}
-	cfg.Listen = cmp.Or(c.Listen, cfg.Listen)
-	cfg.Model = cmp.Or(c.Model, cfg.Model)
-	cfg.Calibration = cmp.Or(c.Calibration, cfg.Calibration)
-	return cfg, nil
+	return config.Load(path)
 }

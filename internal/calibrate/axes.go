@@ -11,14 +11,18 @@ import (
 
 	"github.com/ommatid/ommatid/calibration"
 	"github.com/ommatid/ommatid/gyro"
+	"github.com/ommatid/ommatid/internal/calibrate/walk"
 	"github.com/ommatid/ommatid/internal/calibrate/wired"
 	"github.com/ommatid/ommatid/internal/stats"
+	"github.com/ommatid/ommatid/photodiode"
 	"github.com/ommatid/ommatid/pipeline"
 )
 
 // Axes is how the gyro is mounted.
 type Axes struct {
 	Mounting gyro.Mounting `json:"gyro_mounting"`
+	// Channel is the wiring of an earlier walk, if the mounting shows that it was mirrored, put right.
+	Channel []int `json:"channel,omitempty"`
 	// Warning says if the mounting casts doubt on the wiring that was found before.
 	Warning string `json:"warning,omitempty"`
 }
@@ -84,9 +88,17 @@ func turnedAbout(ctx context.Context, source pipeline.Source, bias gyro.Rates) (
 	return gyro.Source{Channel: gyro.Axis(channel), Reversed: furthest[channel] < 0}, nil
 }
 
-// compare warns of a mounting other than the one that the known wiring goes with.
-func (a *Axes) compare(known calibration.Set) {
-	if before := *cmp.Or(known.Gyro.Mounting, &gyro.AsWired); a.Mounting != before && len(known.Photodiodes.Channel) > 0 {
+// reconcile deals with a mounting other than the one that the known wiring goes with. A
+// wiring that rests on an assumed mounting is put right. Otherwise the gyro may have been moved.
+func (a *Axes) reconcile(known calibration.Set) {
+	before := *cmp.Or(known.Gyro.Mounting, &gyro.AsWired)
+	if a.Mounting == before || len(known.Photodiodes.Channel) == 0 {
+		return
+	}
+	if known.OrientationAssumed() {
+		a.Channel = walk.Remount(known.Photodiodes.Channel, before, a.Mounting)
+	}
+	if a.Channel == nil {
 		a.Warning = fmt.Sprintf("the file's wiring was saved with the mounting %s. Unless the gyro has been moved since, that map may be mirrored: "+
 			"run `ommatid calibrate walk` again, with --mounting=%s for a recording or table.", wired.MountingName(before), wired.MountingName(a.Mounting))
 	}
@@ -94,11 +106,16 @@ func (a *Axes) compare(known calibration.Set) {
 
 // Set implements Finding.
 func (a *Axes) Set() calibration.Set {
-	return calibration.Set{Gyro: gyro.Calibration{Mounting: &a.Mounting}}
+	return calibration.Set{Photodiodes: photodiode.Calibration{Channel: a.Channel}, Gyro: gyro.Calibration{Mounting: &a.Mounting}}
 }
 
 // Summary implements Finding.
-func (a *Axes) Summary() string { return mountingLine(a.Mounting) + warningLine(a.Warning) }
+func (a *Axes) Summary() string {
+	if a.Channel != nil {
+		return mountingLine(a.Mounting) + "\nThe walk had assumed other signs, so its map was mirrored. It has been put right."
+	}
+	return mountingLine(a.Mounting) + warningLine(a.Warning)
+}
 
 func mountingLine(m gyro.Mounting) string {
 	return "Gyro mounting (the channels that give yaw, pitch and roll): " + wired.MountingName(m)

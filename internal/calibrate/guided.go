@@ -69,7 +69,7 @@ func (s *Session) Axes(ctx context.Context) (*Axes, error) {
 	if a.Set().Validate() != nil {
 		return nil, errors.New("two of the turns were about the same axis; level the rig between them")
 	}
-	a.compare(s.Known)
+	a.reconcile(s.Known)
 	return a, nil
 }
 

@@ -42,10 +42,10 @@ func Open(cfg *config.Config, guide Guide) (*Session, error) {
 	return newSession(cfg, r, daq.SystemClock{}, guide), nil
 }
 
-// Demo starts a session on the reference rig's drivers and emulated chips, in simulated
+// Demo starts a session on a rig's drivers and emulated chips, in simulated
 // time. The simulator follows each instruction; the procedures are told nothing of its truth.
-func Demo(walk *sim.Walk, guide Guide) (*Session, error) {
-	cfg, bench, clock := config.Reference(), sim.NewBench(walk), new(daq.VirtualClock)
+func Demo(cfg *config.Config, walk *sim.Walk, guide Guide) (*Session, error) {
+	bench, clock := sim.NewBench(walk), new(daq.VirtualClock)
 	r, err := rig.Emulate(cfg, bench, clock)
 	if err != nil {
 		return nil, err

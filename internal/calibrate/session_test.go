@@ -16,6 +16,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/ommatid/ommatid/calibration"
+	"github.com/ommatid/ommatid/config"
 	"github.com/ommatid/ommatid/gyro"
 	"github.com/ommatid/ommatid/internal/calibrate/raster"
 	"github.com/ommatid/ommatid/internal/sim"
@@ -51,7 +53,7 @@ func demo(t *testing.T, seed uint64) (*Session, *handler, sim.Truth) {
 		t.Fatal(err)
 	}
 	h := new(handler)
-	if h.session, err = Demo(walk, h); err != nil {
+	if h.session, err = Demo(config.Reference(), walk, h); err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { h.session.Close() })
@@ -140,12 +142,29 @@ func TestAxesFindsAll24Mountings(t *testing.T) {
 	for seed := uint64(0); len(found) < 24; seed++ {
 		walk := must(sim.New(sim.Options{Scene: scene, Seed: seed, Flaws: sim.Flaws{Remount: true, GyroBiasDPS: new(10.0)}}))(t)
 		if want := walk.Truth().Mounting; !found[want] {
-			s := must(Demo(walk, new(handler)))(t)
+			s := must(Demo(config.Reference(), walk, new(handler)))(t)
 			if got := must(s.Axes(t.Context()))(t).Mounting; got != want {
 				t.Errorf("seed %d: got %v, want %v", seed, got, want)
 			}
 			found[want] = true
 		}
+	}
+}
+
+func TestAxesPutsAMirroredMapRight(t *testing.T) {
+	upsideDown := gyro.Mounting{{Channel: gyro.Yaw, Reversed: true}, {Channel: gyro.Pitch, Reversed: true}, {Channel: gyro.Roll}}
+	assumed := calibration.Set{Photodiodes: photodiode.Calibration{Channel: rand.Perm(pixels)}}
+	halfTurned := slices.Clone(assumed.Photodiodes.Channel)
+	slices.Reverse(halfTurned)
+	a := Axes{Mounting: upsideDown}
+	if a.reconcile(assumed); !slices.Equal(a.Set().Over(assumed).Photodiodes.Channel, halfTurned) || a.Warning != "" {
+		t.Errorf("after an assumed mounting: %+v", a)
+	}
+
+	measured := assumed
+	measured.Gyro.Mounting, a = &gyro.AsWired, Axes{Mounting: upsideDown}
+	if a.reconcile(measured); a.Channel != nil || a.Warning == "" {
+		t.Errorf("after a measured mounting: %+v", a)
 	}
 }
 

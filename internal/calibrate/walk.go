@@ -29,8 +29,7 @@ var assumptions = map[walk.Witness]string{
 		"If the whole bundle is turned over, so is this map. `ommatid calibrate axes` checks it.",
 	walk.GyroNames: "left and up are assumed, not measured: the fibres are shuffled, so only the gyro's signs could decide. " +
 		"If the gyro is upside down or back to front, this map is mirrored and the estimates have its wrong signs. " +
-		"Check that a turn to the left gives a positive yaw rate, and dipping the nose a positive pitch rate; " +
-		"if not, run this again with --mounting, which `ommatid calibrate axes` measures.",
+		"`ommatid calibrate axes` measures them on the rig, and puts this file right; or run this again with --mounting.",
 }
 
 // MeasureWalk measures frames of a rig that is waved at a textured scene.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
@@ -15,6 +16,7 @@ import (
 	"github.com/ommatid/ommatid/config"
 	"github.com/ommatid/ommatid/daq"
 	"github.com/ommatid/ommatid/internal/rig"
+	"github.com/ommatid/ommatid/photodiode"
 )
 
 // bench returns options for a rig at rest on a virtual clock.
@@ -165,6 +167,7 @@ func TestCalibrationAge(t *testing.T) {
 		{calibration.Set{Measured: now.Add(-29 * day)}, Pass},
 		{calibration.Set{Measured: now.Add(-31 * day)}, Warn},
 		{calibration.Set{Measured: now.Add(400 * day)}, Warn},
+		{calibration.Set{Measured: now, Photodiodes: photodiode.Calibration{Channel: rand.Perm(photodiode.Pixels)}}, Warn},
 		{calibration.Set{Measured: now, Simulated: true}, Fail},
 	} {
 		if err := c.set.Save(cfg.Calibration); err != nil {

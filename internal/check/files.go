@@ -36,6 +36,8 @@ func judgeCalibration(cfg *config.Config, simulated bool, now time.Time) (calibr
 		return set, result.warn("set this machine's clock, which also dates the recordings")
 	case age > oldDays*day:
 		return set, result.warn(remeasure)
+	case set.OrientationAssumed():
+		return set, found("%s; left and up are assumed, so the map may be mirrored", result.Detail).warn("measure them with: ommatid calibrate axes")
 	}
 	return set, result
 }

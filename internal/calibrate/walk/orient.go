@@ -37,7 +37,7 @@ func (e *mirrorError) Error() string {
 
 // orient sets the result's wiring and mounting to the mirror image that a witness vouches for.
 func (r *Result) orient(found lattice, known calibration.Set) error {
-	images := []lattice{found, found.mirrored(true, false), found.mirrored(false, true), found.mirrored(true, true)}
+	images := found.images()
 	expected := known.Photodiodes.Channel
 	if len(expected) == 0 {
 		expected = wired.InOrder()
@@ -74,6 +74,21 @@ func newMirrorError(cause string, images []lattice) error {
 		e.mountings = append(e.mountings, wired.MountingName(image.mounting))
 	}
 	return e
+}
+
+// Remount returns the wiring that a walk would have found, had it been told another
+// mounting. It returns nil unless that is a mirror image of the one it took.
+func Remount(channels []int, taken, measured gyro.Mounting) []int {
+	for _, image := range (lattice{[pixels]int(channels), taken}).images() {
+		if image.mounting == measured {
+			return image.channel[:]
+		}
+	}
+	return nil
+}
+
+func (l lattice) images() []lattice {
+	return []lattice{l, l.mirrored(true, false), l.mirrored(false, true), l.mirrored(true, true)}
 }
 
 // mirrored swaps left with right, up with down, or both. Each swap reverses roll.
