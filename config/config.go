@@ -9,7 +9,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -17,18 +16,14 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/ommatid/ommatid/calibration"
 	"github.com/ommatid/ommatid/daq"
-	"github.com/ommatid/ommatid/photodiode"
 	"github.com/ommatid/ommatid/recording"
 )
 
 // Config is a checked config file, with its defaults filled in and its paths resolved.
 type Config struct {
-	// Source is the text of the file, and Dir the folder that its paths start
-	// from. Parse makes the same Config from them again.
+	// Source is the text of the file.
 	Source []byte `toml:"-"`
-	Dir    string `toml:"-"`
 
 	Name        string  `toml:"name"`
 	RateHz      float64 `toml:"rate_hz"`
@@ -107,12 +102,15 @@ func Load(path string) (*Config, error) {
 
 // Parse reads the text of a config, whose relative paths start from dir.
 func Parse(text []byte, dir string) (*Config, error) {
-	c := &Config{Source: text, Dir: dir, RateHz: 1000, Listen: "127.0.0.1:9361"}
+	c := &Config{Source: text, RateHz: 1000, Listen: "127.0.0.1:9361"}
 	if err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(c); err != nil {
 		return nil, locate(err)
 	}
 	for _, path := range []*string{&c.Calibration, &c.Model, &c.TokenFile, &c.Record.Dir} {
-		if *path != "" && !filepath.IsAbs(*path) {
+		switch {
+		case strings.HasPrefix(*path, "~"): // the service's home is not that of whoever wrote it
+			return nil, fmt.Errorf("%q: write the path in full, since ~ is for a shell to expand", *path)
+		case *path != "" && !filepath.IsAbs(*path):
 			*path = filepath.Join(dir, *path)
 		}
 	}
@@ -134,7 +132,7 @@ func locate(err error) error {
 	}
 	if e, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := e.Position()
-		return fmt.Errorf("line %d: %w\n%s", line, err, e.String())
+		return fmt.Errorf("line %d:\n%s", line, e.String())
 	}
 	return err
 }
@@ -153,47 +151,3 @@ func Reference() *Config {
 
 // Period returns the nominal time between frames.
 func (c *Config) Period() time.Duration { return (&daq.Layout{RateHz: c.RateHz}).Period() }
-
-// Nominal returns what the config itself says of the rig's calibration.
-func (c *Config) Nominal() calibration.Set {
-	return calibration.Set{Photodiodes: photodiode.Calibration{
-		DarkV: slices.Repeat([]float64{c.DarkV}, photodiode.Pixels),
-		Gain:  c.nominalGains(),
-	}}
-}
-
-// nominalGains takes each amplifier to be built to fill its converter's range.
-// It returns nil if the ranges are all the same.
-func (c *Config) nominalGains() []float64 {
-	var rangesV [photodiode.Pixels]float64
-	var widestV float64
-	for _, chip := range c.Chips {
-		for _, wire := range chip.Wires {
-			if wire.Channel != daq.Unwired && wire.Channel < daq.FirstGyro {
-				rangesV[wire.Channel], widestV = chip.RangeV, max(widestV, chip.RangeV)
-			}
-		}
-	}
-	gains := slices.Repeat([]float64{1}, photodiode.Pixels)
-	for channel, rangeV := range rangesV {
-		if rangeV > 0 {
-			gains[channel] = rangeV / widestV
-		}
-	}
-	if slices.Min(gains) == 1 {
-		return nil
-	}
-	return gains
-}
-
-// LoadCalibration returns the calibration file, if the config names one, laid over Nominal.
-func (c *Config) LoadCalibration() (calibration.Set, error) {
-	if c.Calibration == "" {
-		return c.Nominal(), nil
-	}
-	measured, err := calibration.Load(c.Calibration)
-	if err != nil {
-		return calibration.Set{}, fmt.Errorf("calibration: %w", err)
-	}
-	return measured.Over(c.Nominal()), nil
-}

@@ -51,6 +51,7 @@ func TestMistakesAreRefusedByName(t *testing.T) {
 		{"reference", `convst = "GPIO18"`, "", "pins.convst: needed"},
 		{"reference", `# led = "GPIO13"`, `led = "GPIO18"`, "panel.led: GPIO18 is already pins.convst"},
 		{"reference", "volts_per_dps = 0.002", "", "analog_gyro.volts_per_dps"},
+		{"reference", `# dir = "/mnt`, `dir = "~`, "write the path in full"},
 		{"reference", "# at_boot", "at_boot", "record.dir"},
 		{"reference", `# listen = "127.0.0.1:9361"`, `listen = "9361"`, "listen:"},
 		{"reference", "[pins]", "[table]\ntime_unit = \"fortnight\"\n[pins]", "table:"},
@@ -120,7 +121,7 @@ func TestFileFromNotepadIsTheSameRig(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	again, err := Parse(c.Source, c.Dir)
+	again, err := Parse(c.Source, ".")
 	if err != nil {
 		t.Fatal(err)
 	}
