@@ -16,6 +16,8 @@ type openTable struct {
 	rowWord string // what messages call a row
 	// clocked says that the rows have times, though no column holds them.
 	clocked bool
+	// float32Times says that the times have seven digits, and so get coarser as they grow.
+	float32Times bool
 	// declaredRows is 0 if the file does not say how many it has.
 	declaredRows int
 	// progress returns the part of the file that has been read.
@@ -37,7 +39,10 @@ func openFormat(file *os.File, options Options, skipped *damage.Log) (*openTable
 		if err != nil {
 			return nil, err
 		}
-		return &openTable{binding: p.binding, rows: p, rowWord: "row", declaredRows: int(p.file.NumRows()), progress: p.progress}, nil
+		return &openTable{
+			binding: p.binding, rows: p, rowWord: "row",
+			float32Times: p.float32Times, declaredRows: int(p.file.NumRows()), progress: p.progress,
+		}, nil
 	}
 
 	text, err := openText(content, options, skipped)

@@ -28,6 +28,8 @@ type parquetRows struct {
 	file    *parquet.File
 	skipped *damage.Log
 
+	float32Times bool
+
 	groups  []parquet.RowGroup // not yet begun
 	cursors []*pageCursor
 	// The rows up to begun have been given to the cursors, whose group ends at groupEnd.
@@ -60,6 +62,8 @@ func openParquet(file io.ReaderAt, size int64, options Options, skipped *damage.
 			p.slot[column] = unusedSlot
 		} else if p.slot[column] != unusedSlot && !numeric(leaf) {
 			return nil, fmt.Errorf("the column %s holds %v, not plain numbers", names[column], leaf.Node.Type())
+		} else if p.slot[column] == timeSlot {
+			p.float32Times = leaf.Node.Type().Kind() == parquet.Float
 		}
 	}
 	p.groups = p.file.RowGroups()

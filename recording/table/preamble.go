@@ -36,7 +36,18 @@ func readPreamble(start []byte, options Options) (*preamble, error) {
 	if labVIEW {
 		p.clock = p.readLabVIEW(start[:p.size], options)
 	}
+	p.passSubheadings(start)
 	return p, nil
+}
+
+// passSubheadings counts the lines of text under the header, such as a row of units, as part of it.
+func (p *preamble) passSubheadings(start []byte) {
+	for line := range bytes.Lines(start[p.size:]) {
+		if err := p.parseAny(new(row), line); !errors.Is(err, errText) && !errors.Is(err, errBlank) {
+			return
+		}
+		p.size, p.lines = p.size+len(line), p.lines+1
+	}
 }
 
 // findHeader takes the first line that has every column asked for. Failing
@@ -63,7 +74,7 @@ func findHeader(start []byte, options Options, labVIEW bool) (*preamble, error) 
 			switch {
 			case err == nil && numeric && !labVIEW && byPosition(options):
 				return &preamble{dialect: d, binding: b.unnamed(), size: size - len(line), lines: lines - 1}, nil
-			case err == nil && (labVIEW || !byPosition(options)):
+			case err == nil && (labVIEW || !byPosition(options) || options.TimeColumn == ""):
 				return &preamble{dialect: d, binding: b, size: size, lines: lines}, nil
 			case err == nil:
 				continue
@@ -78,8 +89,8 @@ func findHeader(start []byte, options Options, labVIEW bool) (*preamble, error) 
 
 // byPosition reports whether the options name no column, so that the table needs no header.
 func byPosition(o Options) bool {
-	return len(o.PixelColumns) > 0 && o.TimeColumn != "" && !slices.ContainsFunc(
-		slices.Concat(o.PixelColumns, o.GyroColumns, []string{o.TimeColumn}),
+	return len(o.PixelColumns) > 0 && !slices.ContainsFunc(
+		slices.Concat(o.PixelColumns, o.GyroColumns, []string{cmp.Or(o.TimeColumn, absentName)}),
 		func(name string) bool { return name != absentName && !isPosition(name) })
 }
 

@@ -65,7 +65,7 @@ func (r *Reader) start(options Options) error {
 
 	r.timeline.rateHz = options.RateHz
 	if columns.has(timeSlot) || columns.clocked {
-		r.timeline.unit = options.timeUnit()
+		r.timeline.unit, r.timeline.float32s = options.timeUnit(), columns.float32Times
 		if err := r.measureRate(); err != nil {
 			return err
 		}
@@ -107,13 +107,14 @@ func (r *Reader) measureRate() error {
 	if len(steps) == 0 {
 		return nil
 	}
-	given, found := r.timeline.rateHz, findRate(steps)
-	mean := float64(len(steps)) / floats.Sum(steps)
-	agrees := func(hz float64) bool { return math.Abs(hz/given-1) <= 0.02 }
-	if given != 0 && !agrees(found) && !agrees(mean) {
-		return fmt.Errorf("the rate is given as %g Hz, and the times show %g Hz; drop --rate, or give --time-unit or --time-column=-", given, found)
+	hz, err := findRate(steps, &r.rows, r.timeline.rateHz)
+	if err != nil {
+		return err
 	}
-	r.timeline.rateHz = cmp.Or(given, found)
+	r.timeline.rateHz = hz
+	if tick := tickOf(steps); onlyRounded(steps, 1/hz, tick) {
+		r.timeline.tick = time.Duration(math.Round(tick * 1e9))
+	}
 	return nil
 }
 

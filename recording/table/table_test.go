@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/parquet-go/parquet-go"
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/ommatid/ommatid/daq"
@@ -165,6 +166,7 @@ func TestEverySpellingGivesTheSameSamples(t *testing.T) {
 		"NumPy":                 {text: "# " + s.join("  ", "\n")},
 		"trailing separators":   {text: s.join(",", ",\n")},
 		"title rows":            {text: "Walk 3, in the wood\nrate,1000\n\n" + s.csv()},
+		"a row of units":        {text: s[:1].csv() + "s" + strings.Repeat(",V", 64) + "\n" + s[1:].csv()},
 		"blank rows":            {text: s.join(",", "\n\n"+strings.Repeat(",", 64)+"\n")},
 		"comment, header again": {text: s[:700].csv() + "# battery changed\n" + s[:1].csv() + s[700:].csv()},
 		"letter case":           {text: strings.ToUpper(s.csv())},
@@ -186,6 +188,10 @@ func TestEverySpellingGivesTheSameSamples(t *testing.T) {
 		"no header": {text: s[1:].csv(), options: table.Options{
 			TimeColumn: "#1", PixelColumns: []string{"#2..#62"}, GyroColumns: []string{"#63", "#64", "#65"},
 		}},
+		"no header, no times": {
+			text:    s[1:].csv(),
+			options: table.Options{RateHz: 1000, PixelColumns: []string{"#2..#62"}, GyroColumns: []string{"#63..#65"}},
+		},
 		"LabVIEW": {text: labVIEWHeader + labVIEWSegment("09:00:01,25", s[:1001]) +
 			labVIEWSegment("09:00:02,25", slices.Concat(s[:1], s[1001:]))},
 		"LabVIEW with times": {text: strings.Replace(labVIEWHeader, "No", "One", 1) + s.with(0, 0, "X_Value").join("\t", "\r\n")},
@@ -250,6 +256,88 @@ func TestRateIsFoundFromTheTimes(t *testing.T) {
 		}
 		if !slices.EqualFunc(got.samples, seqs, func(s daq.Sample, seq uint64) bool { return s.Seq == seq }) {
 			t.Errorf("%+v: the gaps are misplaced", c)
+		}
+	}
+}
+
+// swinging returns the kept frames of a smooth signal, with times to so many decimals.
+func swinging(hz float64, decimals int, amplitude float64, kept func(seq int) bool) (text string, seqs []uint64) {
+	random, rows := rand.New(rand.NewPCG(1, 2)), []byte("t_s,yaw_dps\n")
+	for seq := range 12_000 {
+		if seconds := float64(seq) / hz; kept(seq) {
+			rows = fmt.Appendf(rows, "%.*f,%.3f\n", decimals, 7+seconds, amplitude*math.Sin(20*seconds)+0.1*random.NormFloat64())
+			seqs = append(seqs, uint64(seq))
+		}
+	}
+	return string(rows), seqs
+}
+
+func TestRoundedTimesGetTheirSteadyClockBack(t *testing.T) {
+	for _, c := range []struct {
+		hz       float64
+		decimals int
+	}{{960, 3}, {900, 3}, {800, 3}, {750, 3}, {700, 3}, {600, 3}, {512, 3}, {400, 3}, {300, 4}, {1024, 4}, {8000, 4}, {80, 2}, {2000.0 / 7, 3}} {
+		text, seqs := swinging(c.hz, c.decimals, 100, func(seq int) bool { return seq%1000 != 400 && seq/50 != 40 })
+		got := mustRead(t, text, table.Options{GyroOnly: true})
+		if math.Abs(got.layout.RateHz/c.hz-1) > 2e-4 {
+			t.Errorf("%+v: found %v Hz", c, got.layout.RateHz)
+			continue
+		}
+		for i := 1; i < len(seqs); i++ {
+			frames := (got.samples[i].Trigger - got.samples[i-1].Trigger).Seconds() * c.hz
+			if got.samples[i].Seq != seqs[i] || math.Abs(frames-float64(seqs[i]-seqs[i-1])) > 0.01 {
+				t.Errorf("%+v: frame %d is read as %d, %.3f periods after the row before", c, seqs[i], got.samples[i].Seq, frames)
+				break
+			}
+		}
+	}
+}
+
+func TestARateThatIsGivenSettlesRounding(t *testing.T) {
+	for _, hz := range []float64{990, 800} {
+		text, seqs := swinging(hz, 3, 0, func(seq int) bool { return seq/500 != 3 })
+		got := mustRead(t, text, table.Options{GyroOnly: true, RateHz: hz})
+		if !slices.EqualFunc(got.samples, seqs, func(s daq.Sample, seq uint64) bool { return s.Seq == seq }) {
+			t.Errorf("at %v Hz, the gaps are misplaced", hz)
+		}
+	}
+}
+
+func TestFramesLostInARhythmAreNotRounding(t *testing.T) {
+	fourOfFive := func(seq int) bool { return seq%5 != 3 }
+	moving, seqs := swinging(1000, 3, 100, fourOfFive)
+	still, _ := swinging(1000, 3, 0, fourOfFive)
+	for _, got := range []content{mustRead(t, moving, table.Options{GyroOnly: true}), mustRead(t, still, table.Options{GyroOnly: true, RateHz: 1000})} {
+		if !slices.EqualFunc(got.samples, seqs, func(s daq.Sample, seq uint64) bool {
+			return s.Seq == seq && s.Trigger == 7*time.Second+time.Duration(seq)*time.Millisecond
+		}) {
+			t.Errorf("the gaps are misplaced, at %v Hz", got.layout.RateHz)
+		}
+	}
+	if _, err := read(save(t, "still.csv", still), table.Options{GyroOnly: true}); err == nil || !strings.Contains(err.Error(), "800 Hz with too few digits, or 1000 Hz") {
+		t.Errorf("with only noise to go by: %v", err)
+	}
+}
+
+func TestFloat32TimesGetTheirSteadyClockBack(t *testing.T) {
+	type motion struct {
+		TimeS  float32 `parquet:"t_s"`
+		YawDPS float32 `parquet:"yaw_dps"`
+	}
+	rows, path := make([]motion, 5000), filepath.Join(t.TempDir(), "walk.parquet")
+	for i := range rows {
+		rows[i].TimeS = float32(1500 + float64(i)/1000)
+	}
+	if err := parquet.WriteFile(path, rows); err != nil {
+		t.Fatal(err)
+	}
+	got, err := read(path, table.Options{GyroOnly: true})
+	if err != nil || len(got.samples) != len(rows) {
+		t.Fatalf("%d rows: %v", len(got.samples), err)
+	}
+	for i, s := range got.samples {
+		if s.Trigger != 1500*time.Second+time.Duration(i)*time.Millisecond {
+			t.Fatalf("row %d is at %v", i, s.Trigger)
 		}
 	}
 }

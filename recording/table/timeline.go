@@ -16,11 +16,15 @@ type timeline struct {
 	rateHz float64
 	// unit is that of the time column, and 0 if there is none.
 	unit time.Duration
+	// tick is what the times of a steady clock were rounded to, and 0 if they were not.
+	tick     time.Duration
+	float32s bool
 
 	started bool
 	seq     uint64
-	trigger time.Duration
-	counter frameCounter
+	// stated is the latest row's time as the table has it, and trigger that time with its rounding undone.
+	stated, trigger time.Duration
+	counter         frameCounter
 }
 
 // advance moves on to a row, which the others follow.
@@ -29,23 +33,40 @@ func (t *timeline) advance(r *row, following *rowQueue) error {
 		if t.started {
 			t.seq++
 		}
-		t.started, t.trigger = true, time.Duration(math.Round(float64(t.seq)*1e9/t.rateHz))
+		t.started, t.trigger = true, t.periods(float64(t.seq))
 		return nil
 	}
-	trigger, err := t.timeOf(r)
+	stated, err := t.timeOf(r)
 	if err != nil {
 		return err
 	}
-	if t.started {
-		if err := checkOrder(t.trigger, trigger); err != nil {
-			return err
-		}
-		t.seq += uint64(t.counter.span((trigger-t.trigger).Seconds()*t.rateHz, following.len(), func(i int) float64 {
-			return (following.at(i).cells[timeSlot] - r.cells[timeSlot]) * t.unit.Seconds() * t.rateHz
-		}))
+	if !t.started {
+		t.started, t.stated, t.trigger = true, stated, stated
+		return nil
 	}
-	t.started, t.trigger = true, trigger
+	if err := checkOrder(t.stated, stated); err != nil {
+		return err
+	}
+	var frames float64
+	if step, tick := (stated-t.stated).Seconds()*t.rateHz, t.tick.Seconds()*t.rateHz; tick > 0.5 {
+		frames = t.counter.roundedSpan(step, tick)
+	} else {
+		frames = t.counter.span(step, following.len(), func(i int) float64 {
+			return (following.at(i).cells[timeSlot] - r.cells[timeSlot]) * t.unit.Seconds() * t.rateHz
+		})
+	}
+	// The clock keeps a steady pace for as long as the rounding allows.
+	slack := t.tick
+	if t.float32s {
+		slack = max(slack, stated.Abs()>>23)
+	}
+	steady := min(max(t.trigger+t.periods(frames), stated-slack), stated+slack)
+	t.seq, t.stated, t.trigger = t.seq+uint64(frames), stated, max(steady, t.trigger+1)
 	return nil
+}
+
+func (t *timeline) periods(n float64) time.Duration {
+	return time.Duration(math.Round(n * 1e9 / t.rateHz))
 }
 
 func (t *timeline) timeOf(r *row) (time.Duration, error) {
@@ -91,5 +112,13 @@ func (c *frameCounter) span(step float64, following int, ahead func(i int) float
 	}
 	frames := max(1, math.Round(least))
 	c.late = memory * max(0, step-frames)
+	return frames
+}
+
+// roundedSpan is span for a steady clock with a coarse tick, whose rows only seem late, and by less than that.
+func (c *frameCounter) roundedSpan(step, tick float64) float64 {
+	step += c.late
+	frames := max(1, math.Floor(step+(1-tick)/2))
+	c.late = min(max(step-frames, 0), tick)
 	return frames
 }
