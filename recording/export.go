@@ -11,6 +11,10 @@ import (
 	"github.com/ommatid/ommatid/recording/table"
 )
 
+// An export has at least so many decimals. Estimators make choices that can turn on
+// a microvolt, and with fewer their answers would stray from those for the recording.
+const lightDecimals, rateDecimals = 8, 6
+
 // WriteTable writes a source, which header describes, as a calibrated .csv or .parquet table.
 func WriteTable(path string, source pipeline.Source, header *Header) error {
 	schema, axes := calibratedSchema(header, source.Calibration())
@@ -49,14 +53,15 @@ func calibratedSchema(header *Header, set calibration.Set) (schema table.Schema,
 			wired = daq.FirstGyro + int(set.Gyro.Mounting[axis].Channel)
 		}
 		channel, column := &header.Layout.Channels[wired], table.Column{Name: table.ChannelColumn(i), Quantised: true}
+		leastDecimals := lightDecimals
 		if axis >= 0 {
 			if channel.Absent {
 				continue
 			}
-			axes = append(axes, axis)
+			axes, leastDecimals = append(axes, axis), rateDecimals
 		}
-		if !isTable && channel.Scale != 0 { // a hundredth of a count is all that is worth printing
-			column.Decimals = max(6, int(math.Ceil(2-math.Log10(math.Abs(channel.Scale)))))
+		if !isTable && channel.Scale != 0 { // to a hundredth of a count or finer
+			column.Decimals = max(leastDecimals, int(math.Ceil(2-math.Log10(math.Abs(channel.Scale)))))
 		}
 		schema.Columns = append(schema.Columns, column)
 	}

@@ -8,8 +8,8 @@ import (
 	"io"
 
 	"github.com/ommatid/ommatid/daq"
+	"github.com/ommatid/ommatid/internal/inorder"
 	"github.com/ommatid/ommatid/recording/internal/damage"
-	"github.com/ommatid/ommatid/recording/internal/inorder"
 )
 
 // maxFrameEvents bounds the gap and fault events that a Reader keeps. The frames show them all.

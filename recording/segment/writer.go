@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/ommatid/ommatid/internal/build"
-	"github.com/ommatid/ommatid/recording/internal/inorder"
+	"github.com/ommatid/ommatid/internal/inorder"
 )
 
 // Extension ends the name of every segment.

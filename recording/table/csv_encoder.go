@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/ommatid/ommatid/recording/internal/inorder"
+	"github.com/ommatid/ommatid/internal/inorder"
 )
 
 type csvEncoder struct {

@@ -11,8 +11,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/ommatid/ommatid/internal/inorder"
 	"github.com/ommatid/ommatid/recording/internal/damage"
-	"github.com/ommatid/ommatid/recording/internal/inorder"
 )
 
 // chunkBytes is the size of the pieces that are parsed in parallel, and the longest line.
