@@ -32,7 +32,7 @@ func (b *Bench) Sense(dst *Signals, t time.Duration) {
 		b.walk.Sense(dst, t)
 		return
 	}
-	b.walk.rig.respond(dst, b.stimulus(&dst.PhotodiodeVolts, t-b.began), t)
+	b.walk.rig.respond(dst, b.stimulus(&dst.PhotodiodeVolts, t-b.began), t, &b.walk.noise)
 }
 
 // benchVolts is the light of a diffuser, and of the LED through it.

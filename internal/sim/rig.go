@@ -42,20 +42,29 @@ type rig struct {
 	flicker     float64
 	photonVolts float64 // the output for one photon in a sample
 	seed        uint64
-	source      rand.PCG
-	noise       *rand.Rand
+}
+
+// noise is a source of random numbers, for one goroutine.
+type noise struct {
+	source rand.PCG
+	random rand.Rand
+}
+
+// at returns numbers that depend only on a seed and a time.
+func (n *noise) at(seed uint64, t time.Duration) *rand.Rand {
+	n.source.Seed(scramble(seed+noiseStream), scramble(uint64(t)))
+	n.random = *rand.New(&n.source)
+	return &n.random
 }
 
 // newRig returns a rig that counts flaws.Photons in a sample when its output is meanVolts.
 func newRig(seed uint64, flaws Flaws, meanVolts float64) *rig {
-	r := &rig{
+	return &rig{
 		Truth:       drawTruth(seed, flaws),
 		flicker:     flaws.Flicker,
 		photonVolts: meanVolts / flaws.Photons,
 		seed:        seed,
 	}
-	r.noise = rand.New(&r.source)
-	return r
 }
 
 // drawTruth makes the same draws whatever the flaws, so that each flaw is independent of the others.
@@ -112,16 +121,16 @@ func Mountings() []gyro.Mounting {
 }
 
 // respond turns dst.PhotodiodeVolts from what perfect amplifiers would give into
-// what these do, and measures rates. The noise depends only on the seed and t.
-func (r *rig) respond(dst *Signals, rates gyro.Rates, t time.Duration) {
-	r.source.Seed(scramble(r.seed+noiseStream), scramble(uint64(t)))
+// what these do, and measures rates.
+func (r *rig) respond(dst *Signals, rates gyro.Rates, t time.Duration, n *noise) {
+	random := n.at(r.seed, t)
 	lamp := 1.0
 	if r.flicker > 0 {
 		lamp += r.flicker * math.Sin(2*math.Pi*flickerHz*t.Seconds())
 	}
 	for channel, ideal := range &dst.PhotodiodeVolts {
 		volts := ideal * lamp * r.Gain[channel]
-		volts += r.DarkV[channel] + r.noise.NormFloat64()*math.Sqrt(volts*r.photonVolts+ReadNoiseVolts*ReadNoiseVolts)
+		volts += r.DarkV[channel] + random.NormFloat64()*math.Sqrt(volts*r.photonVolts+ReadNoiseVolts*ReadNoiseVolts)
 		if volts > saturationVolts {
 			volts = saturationVolts
 		}
@@ -131,7 +140,7 @@ func (r *rig) respond(dst *Signals, rates gyro.Rates, t time.Duration) {
 		if source.Reversed {
 			rates[axis] *= -1
 		}
-		dst.Gyro[source.Channel] = rates[axis] + r.GyroBiasDPS[source.Channel] + r.noise.NormFloat64()*GyroNoiseDPS
+		dst.Gyro[source.Channel] = rates[axis] + r.GyroBiasDPS[source.Channel] + random.NormFloat64()*GyroNoiseDPS
 	}
 }
 

@@ -3,13 +3,12 @@ package sim
 import (
 	"io"
 	"math"
-	"runtime"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/ommatid/ommatid/calibration"
 	"github.com/ommatid/ommatid/daq"
+	"github.com/ommatid/ommatid/internal/inorder"
 	"github.com/ommatid/ommatid/photodiode"
 	"github.com/ommatid/ommatid/recording"
 )
@@ -17,25 +16,24 @@ import (
 // gyroRangeDPS is wide enough for the fastest recorded hand.
 const gyroRangeDPS = 2000
 
-// maxSensors is as many goroutines as a writer can keep up with.
-const maxSensors = 4
-
-// Stream samples a world through ideal 16-bit converters, unpaced. It is a pipeline.Source and a recording.FrameSource.
+// Stream samples a world through ideal 16-bit converters, unpaced. It is a
+// pipeline.Source and a recording.FrameSource, and must be read as only one of them.
 type Stream struct {
-	sensors     []*sensor
+	world       World
 	layout      daq.Layout
 	seq, frames uint64
+	signals     Signals
 	frame       daq.Frame
+
+	// ReadFrames renders a Walk's frames ahead, on every processor.
+	blocks   *inorder.Jobs[block]
+	rendered []daq.Frame // and not yet read
 }
 
 // NewStream returns the frames of a world's first duration.
 func NewStream(world World, rateHz float64, duration time.Duration) *Stream {
-	s := &Stream{sensors: []*sensor{{world: world}}, layout: daq.Layout{RateHz: rateHz}, frames: uint64(math.Round(duration.Seconds() * rateHz))}
-	if walk, ok := world.(*Walk); ok {
-		for range min(runtime.GOMAXPROCS(0), maxSensors) - 1 {
-			s.sensors = append(s.sensors, &sensor{world: walk.twin()})
-		}
-	}
+	s := &Stream{world: world, layout: daq.Layout{RateHz: rateHz}, frames: uint64(math.Round(duration.Seconds() * rateHz))}
+	s.blocks = inorder.New(s.render)
 	for i := range s.layout.Channels {
 		fullScale := FullScaleVolts
 		if i >= daq.FirstGyro {
@@ -65,22 +63,21 @@ func (s *Stream) Next() *daq.Frame {
 	if s.seq == s.frames {
 		return nil
 	}
-	s.sensors[0].take(&s.frame, s.seq, &s.layout)
-	s.seq++
+	s.stamp(&s.frame)
+	s.world.Sense(&s.signals, s.frame.Trigger)
+	s.convert(&s.frame, &s.signals)
 	return &s.frame
 }
 
-// sensor is one goroutine's view of the world.
-type sensor struct {
-	world   World
-	signals Signals
+// stamp makes f the next frame, with no counts yet.
+func (s *Stream) stamp(f *daq.Frame) {
+	f.Seq, f.Trigger, f.Bad = s.seq, time.Duration(float64(s.seq)*float64(time.Second)/s.layout.RateHz+0.5), 0
+	s.seq++
 }
 
-func (s *sensor) take(f *daq.Frame, seq uint64, layout *daq.Layout) {
-	*f = daq.Frame{Seq: seq, Trigger: time.Duration(float64(seq)*float64(time.Second)/layout.RateHz + 0.5)}
-	s.world.Sense(&s.signals, f.Trigger)
-	digitise(f, 0, s.signals.PhotodiodeVolts[:], layout.Channels[0].Scale)
-	digitise(f, daq.FirstGyro, s.signals.Gyro[:], layout.Channels[daq.FirstGyro].Scale)
+func (s *Stream) convert(f *daq.Frame, signals *Signals) {
+	digitise(f, 0, signals.PhotodiodeVolts[:], s.layout.Channels[0].Scale)
+	digitise(f, daq.FirstGyro, signals.Gyro[:], s.layout.Channels[daq.FirstGyro].Scale)
 }
 
 func digitise(f *daq.Frame, first int, values []float64, scale float64) {
@@ -100,24 +97,50 @@ func (s *Stream) Header() *recording.Header {
 	return &recording.Header{Simulated: true, Layout: s.layout, Calibration: s.Calibration()}
 }
 
-// ReadFrames fills dst with the next frames, sharing a Walk's among the processors.
+// Progress returns the part of the frames that has been made, from 0 to 1.
+func (s *Stream) Progress() float64 { return float64(s.seq) / float64(max(1, s.frames)) }
+
+// ReadFrames fills dst with the next frames. The world must be a Walk.
 func (s *Stream) ReadFrames(dst []daq.Frame) (int, error) {
-	const leastShare = 50 // frames that are worth a goroutine
-	dst = dst[:min(uint64(len(dst)), s.frames-s.seq)]
-	share := max(leastShare, (len(dst)+len(s.sensors)-1)/len(s.sensors))
-	var group sync.WaitGroup
-	for i := 0; i*share < len(dst); i++ {
-		group.Go(func() {
-			for j := i * share; j < min((i+1)*share, len(dst)); j++ {
-				s.sensors[i].take(&dst[j], s.seq+uint64(j), &s.layout)
-			}
-		})
+	if len(s.rendered) == 0 {
+		for s.seq < s.frames && !s.blocks.Full() {
+			s.blocks.Start(s.plan)
+		}
+		if s.blocks.Len() == 0 {
+			return 0, io.EOF
+		}
+		b := s.blocks.Take()
+		s.rendered = b.frames[:b.length]
 	}
-	group.Wait()
-	if s.seq += uint64(len(dst)); s.seq == s.frames {
-		return len(dst), io.EOF
+	n := copy(dst, s.rendered)
+	s.rendered = s.rendered[n:]
+	return n, nil
+}
+
+const blockFrames = 500
+
+// block is some frames of a walk. Their poses are found in order, and their signals in any order.
+type block struct {
+	length int
+	frames [blockFrames]daq.Frame
+	poses  [blockFrames]pose
+	noise  noise
+}
+
+func (s *Stream) plan(b *block) {
+	b.length = int(min(blockFrames, s.frames-s.seq))
+	for i := range b.length {
+		s.stamp(&b.frames[i])
+		b.poses[i] = s.world.(*Walk).move(b.frames[i].Trigger)
 	}
-	return len(dst), nil
+}
+
+func (s *Stream) render(b *block) {
+	var signals Signals
+	for i := range b.length {
+		s.world.(*Walk).render(&signals, &b.poses[i], b.frames[i].Trigger, &b.noise)
+		s.convert(&b.frames[i], &signals)
+	}
 }
 
 // Read fills dst with the next frames, in volts and deg/s.

@@ -9,21 +9,22 @@ import (
 // Walk is a World in which the rig is waved about in a panorama, for ever. Its
 // signals depend only on its options and the time. It is not safe for concurrent use.
 type Walk struct {
-	options Options
-	scene   *panorama
-	trace   *trace // nil for drawn motion
+	scene *panorama
+	trace *trace // nil for drawn motion
 
-	eye  eye
-	path *path
-	rig  *rig
+	eye   eye
+	path  *path
+	rig   *rig
+	noise noise
 }
 
 // New builds a walk, reading the files that the options name.
 func New(options Options) (w *Walk, err error) {
-	if err := options.filled(options.Seed).check(); err != nil {
+	flaws := options.filled(options.Seed)
+	if err := flaws.check(); err != nil {
 		return nil, err
 	}
-	w = &Walk{options: options}
+	w = new(Walk)
 	if options.Motion != "" {
 		if w.trace, err = loadTrace(options.Motion); err != nil {
 			return nil, err
@@ -34,18 +35,14 @@ func New(options Options) (w *Walk, err error) {
 		return nil, err
 	}
 	w.scene = newPanorama(scene)
-	return w.twin(), nil
-}
-
-// twin returns the same walk from its start, sharing only what never changes.
-func (w *Walk) twin() *Walk {
-	seed := w.options.Seed
-	hand := drawnHand(seed)
+	w.rig = newRig(options.Seed, flaws, w.scene.meanVolts)
+	w.eye = newEye(&w.rig.Centre)
+	hand := drawnHand(options.Seed)
 	if w.trace != nil {
 		hand = w.trace.rates
 	}
-	rig := newRig(seed, w.options.filled(seed), w.scene.meanVolts)
-	return &Walk{options: w.options, scene: w.scene, trace: w.trace, eye: newEye(&rig.Centre), path: newPath(seed, hand), rig: rig}
+	w.path = newPath(options.Seed, hand)
+	return w, nil
 }
 
 func (o Options) radiance() (*radiance, error) {
@@ -57,12 +54,23 @@ func (o Options) radiance() (*radiance, error) {
 
 // Sense implements World.
 func (w *Walk) Sense(dst *Signals, t time.Duration) {
+	now := w.move(t)
+	w.render(dst, &now, t, &w.noise)
+}
+
+// move returns the pose at t, with the rates that the gyro then shows.
+func (w *Walk) move(t time.Duration) pose {
 	now := w.path.at(t)
-	w.eye.look(&dst.PhotodiodeVolts, w.scene, &now)
 	if w.rig.GyroLag != 0 {
 		now.rates = w.Rates(t - w.rig.GyroLag)
 	}
-	w.rig.respond(dst, now.rates, t)
+	return now
+}
+
+// render is the costly part of Sense. It changes nothing in the walk, so many goroutines may call it.
+func (w *Walk) render(dst *Signals, now *pose, t time.Duration, n *noise) {
+	w.eye.look(&dst.PhotodiodeVolts, w.scene, now)
+	w.rig.respond(dst, now.rates, t, n)
 }
 
 // Rates returns the rig's true rates at a time no more than a second before the latest one sensed.
