@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -86,6 +87,16 @@ func TestConvertNeverWritesOverItsInput(t *testing.T) {
 	}
 	if !bytes.Equal(contentOf(t, segment), before) {
 		t.Error("the input has changed")
+	}
+}
+
+func TestAFileNameNeedNotBeUTF8(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("other systems refuse such names")
+	}
+	walk := shortWalk(t, "for\xeat.csv", "--motion", shortWalk(t, "h\xe4nde.csv"))
+	if got := infoOf(t, converted(t, walk, "caf\xe9.arrows")); got.Frames != 3000 {
+		t.Errorf("%+v", got)
 	}
 }
 

@@ -4,11 +4,14 @@ import (
 	"bytes"
 	"encoding/csv"
 	"fmt"
+	"math"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/ommatid/ommatid/estimate/score"
 	"github.com/ommatid/ommatid/internal/clitest"
@@ -92,6 +95,15 @@ func TestEstimatesHaveARowAFrameAndNeedNoGyro(t *testing.T) {
 	want := "t_s yaw_dps valid pitch_dps pitch_valid roll_dps roll_valid yaw_sd_dps pitch_sd_dps roll_sd_dps simulated"
 	if got := strings.Join(estimatesOf(t, path)[0], " "); got != want {
 		t.Errorf("the default estimator's columns are %s", got)
+	}
+}
+
+func TestAnExportGivesTheRecordingsEstimates(t *testing.T) {
+	t.Parallel()
+	walk := simulateTo(t, "walk.arrows", "--duration=20s")
+	want, got := estimatesOf(t, walk).numbers(t, "yaw_dps"), estimatesOf(t, converted(t, walk, "walk.csv")).numbers(t, "yaw_dps")
+	if rms := floats.Distance(got, want, 2) / math.Sqrt(float64(len(want))); rms > 0.01 {
+		t.Errorf("they differ by %.2g deg/s r.m.s.", rms)
 	}
 }
 

@@ -1,8 +1,6 @@
 package recording
 
 import (
-	"errors"
-	"io"
 	"math"
 
 	"github.com/ommatid/ommatid/calibration"
@@ -89,30 +87,19 @@ func WriteCounts(path string, source FrameSource) error {
 	}
 	return table.Write(path, schema, func(w *table.Writer) error {
 		row := make([]float64, len(schema.Columns))
-		return eachFrame(source, func(f *daq.Frame) error {
+		for f, err := range Frames(source) {
+			if err != nil {
+				return err
+			}
 			row[0], row[1] = f.Trigger.Seconds(), float64(f.Seq)
 			for channel, count := range &f.Counts {
 				row[2+channel] = float64(count)
 			}
 			blank(row[2:], f.Bad)
-			return w.Append(row)
-		})
-	})
-}
-
-func eachFrame(source FrameSource, use func(*daq.Frame) error) error {
-	frames := make([]daq.Frame, readAhead)
-	for {
-		n, err := source.ReadFrames(frames)
-		for i := range n {
-			if err := use(&frames[i]); err != nil {
+			if err := w.Append(row); err != nil {
 				return err
 			}
 		}
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-	}
+		return nil
+	})
 }

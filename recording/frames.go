@@ -11,9 +11,6 @@ import (
 	"github.com/ommatid/ommatid/daq"
 )
 
-// readAhead is the number of frames read at once: few enough to stay in cache.
-const readAhead = 250
-
 // FrameReader reads a recording or a table as raw frames. It is a FrameSource.
 type FrameReader struct {
 	*Reader

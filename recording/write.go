@@ -120,6 +120,8 @@ func (c *copier) fillBatch() error {
 			}
 			if c.events++; !event.Kind.FromFrames() {
 				c.batch.Events = append(c.batch.Events, event)
+			} else if event.Kind == segment.Gap && c.ended { // no frame shows a gap at the very end
+				c.batch.SkipTo(event.Seq, event.Trigger, daq.Overrun)
 			}
 		}
 	}

@@ -2,8 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
-	"os"
 	"sync"
 
 	"github.com/ommatid/ommatid/calibration"
@@ -77,7 +75,7 @@ func (in *input) Read(dst []daq.Sample) (int, error) {
 }
 
 func (in *input) proceed() error {
-	in.show(in.Progress)
+	in.show(in.Progress())
 	return context.Cause(in.ctx)
 }
 
@@ -89,7 +87,7 @@ func (in *input) Close() error {
 	in.clear()
 	for _, line := range in.Damage() {
 		if _, told := warned.LoadOrStore(line, true); !told {
-			fmt.Fprintln(os.Stderr, "ommatid: warning:", line)
+			warn(line)
 		}
 	}
 	return in.Reader.Close()
@@ -109,7 +107,7 @@ func (f *inputFlags) openFrames(ctx context.Context, path string) (*frameInput, 
 	}
 	firstPass := newProgressBar(path)
 	defer firstPass.clear()
-	options.FirstPass = func(progress float64) { firstPass.show(func() float64 { return progress }) }
+	options.FirstPass = firstPass.show
 	reader, err := recording.OpenFrames(ctx, path, options)
 	if err != nil {
 		return nil, err

@@ -3,8 +3,10 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"os/signal"
+	"reflect"
 	"strings"
 	"syscall"
 
@@ -52,10 +54,25 @@ func main() {
 			"best_estimator": pipeline.Estimators[0].Name,
 		},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
+		kong.KindMapper(reflect.String, kong.MapperFunc(verbatim)),
 		kong.BindTo(ctx, (*context.Context)(nil)),
 	)
 	kongplete.Complete(parser) // answers and exits if a shell is asking for completions
 	cli, err := parser.Parse(os.Args[1:])
 	parser.FatalIfErrorf(err)
 	parser.FatalIfErrorf(cli.Run())
+}
+
+// verbatim takes a string as it was typed. Kong's own mapper passes it through
+// JSON, which spoils a file name that is not UTF-8.
+func verbatim(ctx *kong.DecodeContext, target reflect.Value) error {
+	token, err := ctx.Scan.PopValue("string")
+	target.SetString(token.String())
+	return err
+}
+
+func warn(lines ...string) {
+	for _, line := range lines {
+		fmt.Fprintln(os.Stderr, "ommatid: warning:", line)
+	}
 }

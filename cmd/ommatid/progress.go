@@ -23,7 +23,8 @@ func newProgressBar(path string) *progressBar {
 	}
 }
 
-func (p *progressBar) show(progress func() float64) {
+// show takes the part of the work that is done, from 0 to 1.
+func (p *progressBar) show(progress float64) {
 	const steps = 1000
 	if !p.terminal || time.Now().Before(p.redraw) {
 		return
@@ -32,7 +33,7 @@ func (p *progressBar) show(progress func() float64) {
 		p.bar = progressbar.NewOptions(steps, progressbar.OptionSetWriter(os.Stderr),
 			progressbar.OptionSetDescription(p.title), progressbar.OptionClearOnFinish())
 	}
-	_ = p.bar.Set(int(progress() * (steps - 1))) // the work matters more than its bar
+	_ = p.bar.Set(int(progress * (steps - 1))) // the work matters more than its bar
 	p.redraw = time.Now().Add(100 * time.Millisecond)
 }
 

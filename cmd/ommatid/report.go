@@ -54,9 +54,7 @@ func publish(folder figure.Folder, page *figure.Page) error {
 	if err != nil {
 		return err
 	}
-	for _, warning := range page.Warnings {
-		fmt.Fprintln(os.Stderr, "ommatid: warning:", warning)
-	}
+	warn(page.Warnings...)
 	for _, fact := range page.Facts {
 		fmt.Printf("%-17s %-12s %s\n", fact.Label, fact.Value, fact.Note)
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"time"
 
 	"github.com/ommatid/ommatid/daq"
@@ -44,7 +43,9 @@ func (c *simulateCmd) Run(ctx context.Context) error {
 	if c.Duration != nil {
 		duration = *c.Duration
 	}
-	if err := recording.Write(c.Out, interruptible{ctx, sim.NewStream(walk, c.Rate, duration)}); err != nil {
+	source := simulation{sim.NewStream(walk, c.Rate, duration), ctx, newProgressBar(c.Out)}
+	err = recording.Write(c.Out, source)
+	if source.bar.clear(); err != nil {
 		return err
 	}
 	fmt.Printf("Wrote %v of simulated walk at %g Hz to %s\n", duration.Round(time.Millisecond), c.Rate, c.Out)
@@ -57,21 +58,21 @@ func newWalk(options sim.Options) (*sim.Walk, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, line := range walk.Damage() {
-		fmt.Fprintln(os.Stderr, "ommatid: warning:", line)
-	}
+	warn(walk.Damage()...)
 	return walk, nil
 }
 
-// interruptible is a source that ends with its context.
-type interruptible struct {
+// simulation is a stream that shows its progress, and ends with its context.
+type simulation struct {
+	*sim.Stream
 	ctx context.Context
-	recording.FrameSource
+	bar *progressBar
 }
 
-func (s interruptible) ReadFrames(dst []daq.Frame) (int, error) {
+func (s simulation) ReadFrames(dst []daq.Frame) (int, error) {
 	if err := context.Cause(s.ctx); err != nil {
 		return 0, err
 	}
-	return s.FrameSource.ReadFrames(dst)
+	s.bar.show(s.Progress())
+	return s.Stream.ReadFrames(dst)
 }

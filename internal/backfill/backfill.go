@@ -12,7 +12,6 @@ import (
 	dto "github.com/prometheus/client_model/go"
 
 	"github.com/ommatid/ommatid/config"
-	"github.com/ommatid/ommatid/daq"
 	"github.com/ommatid/ommatid/estimate"
 	"github.com/ommatid/ommatid/internal/live"
 	"github.com/ommatid/ommatid/internal/metrics"
@@ -92,32 +91,26 @@ func play(source recording.FrameSource, monitor *live.Monitor, interval time.Dur
 		started               bool
 		elapsed, scraped, due time.Duration
 	)
-	for frames := make([]daq.Frame, 250); ; {
-		n, err := source.ReadFrames(frames)
-		for i := range n {
-			f := &frames[i]
-			if !started {
-				firstSeq, started = f.Seq, true
-			}
-			f.Seq -= firstSeq
-			elapsed = monitor.Estimate(f).Time
-			monitor.Account(f, 0)
-			if elapsed >= due {
-				if err := scrape(elapsed); err != nil {
-					return err
-				}
-				scraped, due = elapsed, elapsed.Truncate(interval)+interval
-			}
-		}
-		switch {
-		case err == nil:
-		case !errors.Is(err, io.EOF):
+	for f, err := range recording.Frames(source) {
+		if err != nil {
 			return err
-		case !started:
-			return errors.New("the input has no frames")
-		default:
-			// promtool rounds times down to the millisecond, and refuses two values at one time.
-			return scrape(max(elapsed, scraped+2*time.Millisecond))
+		}
+		if !started {
+			firstSeq, started = f.Seq, true
+		}
+		f.Seq -= firstSeq
+		elapsed = monitor.Estimate(f).Time
+		monitor.Account(f, 0)
+		if elapsed >= due {
+			if err := scrape(elapsed); err != nil {
+				return err
+			}
+			scraped, due = elapsed, elapsed.Truncate(interval)+interval
 		}
 	}
+	if !started {
+		return errors.New("the input has no frames")
+	}
+	// promtool rounds times down to the millisecond, and refuses two values at one time.
+	return scrape(max(elapsed, scraped+2*time.Millisecond))
 }

@@ -3,10 +3,8 @@ package backfill
 import (
 	"errors"
 	"fmt"
-	"io"
 	"time"
 
-	"github.com/ommatid/ommatid/daq"
 	"github.com/ommatid/ommatid/pipeline"
 	"github.com/ommatid/ommatid/recording"
 )
@@ -30,14 +28,13 @@ func Date(in Input) (time.Time, error) {
 	if start.IsZero() {
 		return start, ErrNoDate
 	}
-	samples := make([]daq.Sample, 250)
-	_, err := in.Read(samples[:1])
-	start = start.Add(samples[0].Trigger)
-	for err == nil {
-		_, err = in.Read(samples)
-	}
-	if !errors.Is(err, io.EOF) {
-		return time.Time{}, err
+	first := true
+	for sample, err := range pipeline.Samples(in) {
+		if err != nil {
+			return time.Time{}, err
+		} else if first {
+			start, first = start.Add(sample.Trigger), false
+		}
 	}
 
 	// A step shows that the board's clock was wrong. The date is right all the same if it came from a phone.

@@ -69,5 +69,5 @@ func (p *Page) files(generator string) ([]File, error) {
 	if err := page.Execute(&html, p); err != nil {
 		return nil, err
 	}
-	return append(files, File{indexName, html.Bytes()}), nil
+	return append(files, File{indexName, bytes.ToValidUTF8(html.Bytes(), []byte("\uFFFD"))}), nil // a file's name may be any bytes
 }

@@ -4,11 +4,13 @@ package info
 import (
 	"errors"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/ommatid/ommatid/daq"
 	"github.com/ommatid/ommatid/pipeline"
 	"github.com/ommatid/ommatid/recording"
+	"github.com/ommatid/ommatid/recording/segment"
 )
 
 // Input is a recording.Reader.
@@ -95,7 +97,11 @@ func Describe(in Input) (*Summary, error) {
 		s.DurationS = (last - first + header.Layout.Period()).Seconds()
 	}
 	if lost := in.LostAtEnds(); lost > 0 {
-		s.addGap(lost, causeOf(&tableFrame, in))
+		var after daq.Frame
+		if slices.ContainsFunc(in.Events(), func(e recording.Event) bool { return e.Kind == segment.Gap && e.Seq > nextSeq }) {
+			after.Loss = daq.Overrun // the recorder was still behind when it was stopped
+		}
+		s.addGap(lost, causeOf(&after, in))
 	}
 	s.Damage, s.Events = append([]string{}, in.Damage()...), append([]recording.Event{}, in.Events()...)
 	s.Light, s.Motion = light.result(), motion.result()

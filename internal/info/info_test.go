@@ -1,10 +1,13 @@
 package info
 
 import (
+	"bytes"
 	"encoding/json"
+	"errors"
 	"io"
 	"math"
 	"math/rand/v2"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,6 +16,7 @@ import (
 
 	"github.com/ommatid/ommatid/daq"
 	"github.com/ommatid/ommatid/recording"
+	"github.com/ommatid/ommatid/recording/segment"
 )
 
 // grating is 40 s of a noisy grating that drifts past a rig whose yaw swings by 100 deg/s.
@@ -55,6 +59,10 @@ func summarise(t *testing.T, name string, spoil func(*daq.Frame, int32) bool) *S
 	if err := recording.Write(path, g); err != nil {
 		t.Fatal(err)
 	}
+	return summaryOf(t, path)
+}
+
+func summaryOf(t *testing.T, path string) *Summary {
 	reader, err := recording.Open(path, recording.Options{})
 	if err != nil {
 		t.Fatal(err)
@@ -124,6 +132,35 @@ func TestVerdicts(t *testing.T) {
 		}
 		if _, err := json.Marshal(s); err != nil {
 			t.Errorf("%s: %v", c.file, err)
+		}
+	}
+}
+
+func TestAGapAtTheEndKeepsItsCauseInACopy(t *testing.T) {
+	header := recording.Header{Layout: daq.Layout{RateHz: 1000}}
+	batch := segment.NewBatch(&header.Layout)
+	batch.Add(&daq.Frame{Seq: 4})
+	batch.SkipTo(35, 31*time.Millisecond, daq.Overrun)
+	var file bytes.Buffer
+	w, err := segment.NewWriter(&file, header)
+	if err != nil {
+		t.Fatal(err)
+	}
+	original, copied := filepath.Join(t.TempDir(), "walk.arrows"), filepath.Join(t.TempDir(), "copy.arrows")
+	if err := errors.Join(w.Write(batch), w.Close(), os.WriteFile(original, file.Bytes(), 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	frames, err := recording.OpenFrames(t.Context(), original, recording.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer frames.Close()
+	if err := recording.Write(copied, frames); err != nil {
+		t.Fatal(err)
+	}
+	for _, path := range []string{original, copied} {
+		if s := summaryOf(t, path); s.Frames != 1 || s.Lost != 30 || s.LostByCause["overrun"] != 30 {
+			t.Errorf("%s: %d frames, and lost %v", path, s.Frames, s.LostByCause)
 		}
 	}
 }

@@ -2,9 +2,9 @@ package info
 
 import (
 	"math"
-	"slices"
 
 	"github.com/ommatid/ommatid/daq"
+	"github.com/ommatid/ommatid/internal/stats"
 	"github.com/ommatid/ommatid/photodiode"
 )
 
@@ -106,7 +106,7 @@ func (l *lightSurvey) closeWindow() {
 		sd[channel], roughness[channel] = l.window[channel].spread(l.windowFrames)
 		l.bad += l.window[channel].bad
 	}
-	typicalSD, typicalRoughness := quantile(sd, 0.75), quantile(roughness, 0.25)
+	typicalSD, typicalRoughness := stats.Quantile(0.75, sd[:]), stats.Quantile(0.25, roughness[:])
 	if typicalRoughness < noiseRoughness {
 		l.sceneFrames += l.windowFrames
 	}
@@ -118,11 +118,6 @@ func (l *lightSurvey) closeWindow() {
 	}
 	l.frames += l.windowFrames
 	l.window, l.seen, l.windowFrames = [photodiode.Pixels]channelSums{}, 0, 0
-}
-
-func quantile(values [photodiode.Pixels]float64, q float64) float64 {
-	slices.Sort(values[:])
-	return values[int(q*photodiode.Pixels)]
 }
 
 func (l *lightSurvey) result() Light {

@@ -12,8 +12,8 @@ import (
 // Options choose a walk. The zero value is the built-in scene, drawn motion and
 // a well-matched rig in daylight. The tags make it a group of command-line flags.
 type Options struct {
-	Scene  string `json:"scene,omitempty" type:"path" placeholder:"FILE.hdr" help:"Equirectangular Radiance panorama (default: a procedural wood)."`
-	Motion string `json:"motion,omitempty" type:"path" placeholder:"FILE.csv" help:"Table of t_s, yaw_dps, pitch_dps and roll_dps (default: drawn at random)."`
+	Scene  string `json:"scene,omitempty" placeholder:"FILE.hdr" help:"Equirectangular Radiance panorama (default: a procedural wood)."`
+	Motion string `json:"motion,omitempty" placeholder:"FILE.csv" help:"Table of t_s, yaw_dps, pitch_dps and roll_dps (default: drawn at random)."`
 	Seed   uint64 `json:"seed,omitempty" placeholder:"N" help:"Seed of the scene, motion, rig and noise."`
 	Flaws  `embed:""`
 }

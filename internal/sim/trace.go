@@ -1,7 +1,6 @@
 package sim
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"time"
@@ -33,14 +32,7 @@ func loadTrace(path string) (*trace, error) {
 		return nil, err
 	}
 	defer reader.Close()
-	t, err := readTrace(reader)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return t, nil
-}
 
-func readTrace(reader *recording.Reader) (*trace, error) {
 	var seconds, rates [gyro.Axes][]float64
 	var first, last time.Duration
 	rows := 0
@@ -51,14 +43,14 @@ func readTrace(reader *recording.Reader) (*trace, error) {
 		if rows++; rows == 1 {
 			first = o.Trigger
 		} else if rows > maxTraceRows {
-			return nil, fmt.Errorf("a motion file may have at most %d rows", maxTraceRows)
+			return nil, fmt.Errorf("%s: a motion file may have at most %d rows", path, maxTraceRows)
 		} else if o.Trigger <= last {
 			continue
 		}
 		last = o.Trigger
 		for axis, rate := range o.Gyro.Rates {
 			if math.Abs(rate) > maxTraceDPS {
-				return nil, fmt.Errorf("at %g s the %v rate is %g deg/s, beyond the limit of %d", last.Seconds(), gyro.Axis(axis), rate, maxTraceDPS)
+				return nil, fmt.Errorf("%s: at %g s the %v rate is %g deg/s, beyond the limit of %d", path, last.Seconds(), gyro.Axis(axis), rate, maxTraceDPS)
 			}
 			if o.Gyro.Valid[axis] {
 				seconds[axis], rates[axis] = append(seconds[axis], (last-first).Seconds()), append(rates[axis], rate)
@@ -66,7 +58,7 @@ func readTrace(reader *recording.Reader) (*trace, error) {
 		}
 	}
 	if max(len(rates[gyro.Yaw]), len(rates[gyro.Pitch]), len(rates[gyro.Roll])) < 3 {
-		return nil, errors.New("a motion file needs at least three rows of t_s, yaw_dps, pitch_dps and roll_dps")
+		return nil, fmt.Errorf("%s: a motion file needs at least three rows of t_s, yaw_dps, pitch_dps and roll_dps", path)
 	}
 	t := &trace{length: last - first, damage: reader.Damage()}
 	for axis := range t.axes {
