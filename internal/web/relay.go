@@ -18,8 +18,8 @@ const (
 	queueLines = 4096
 	// Up to promptClients get each line at once. A larger crowd gets its lines in
 	// batches, a writePeriod apart for each client, which bounds the writes a second.
-	promptClients = 8
-	writePeriod   = 200 * time.Microsecond
+	promptClients = 16
+	writePeriod   = 50 * time.Microsecond
 )
 
 var errCrowded = fmt.Errorf("the limit of %d streams is reached", maxStreams)
