@@ -82,6 +82,11 @@ func open(o Options) (*rig.Rig, Result) {
 	}
 	r, err := rig.OpenDegraded(o.Config)
 	if err == nil {
+		for _, name := range []string{o.Config.Panel.Button, o.Config.Panel.LED} {
+			if _, err := r.Pin(name); name != "" && err != nil {
+				return r, found("%v", err).fail("correct the name under [panel], without which the daemon will not start")
+			}
+		}
 		return r, found("every bus and GPIO line is open, and no other copy has them")
 	}
 	remedy := "compare the config with the wiring, and with the bus budgets in docs/hardware.md"

@@ -181,9 +181,10 @@ func TestCalibrationAge(t *testing.T) {
 
 func TestDisk(t *testing.T) {
 	cfg := config.Reference()
-	cfg.Record.Dir = t.TempDir()
+	state := t.TempDir()
+	cfg.Record.Dir = filepath.Join(state, "recordings")
 	disk := judgeDisk(cfg)
-	if left, _ := os.ReadDir(cfg.Record.Dir); len(left) > 0 || !strings.Contains(disk.speed.Detail, "/s with syncs") {
+	if left, _ := os.ReadDir(state); len(left) > 0 || !strings.Contains(disk.speed.Detail, "/s with syncs") {
 		t.Errorf("%+v left %v", disk, left)
 	}
 	for free, want := range map[uint64]Status{100e6: Fail, 500e6: Warn, 2e9: Pass} {

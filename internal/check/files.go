@@ -55,18 +55,19 @@ func judgeDisk(cfg *config.Config) diskResults {
 		return diskResults{none, none, none}
 	}
 	unusable := skip("there is no disk to test")
-	free, onRoot, err := recorder.Inspect(dir)
+	place, err := recorder.Inspect(dir)
 	mount := found("%s is on a mounted disk", dir)
 	switch {
 	case err != nil:
 		return diskResults{found("%v", err).fail("check the folder's name, and that this user may enter it"), unusable, unusable}
-	case onRoot && cfg.Record.RequireMount:
+	case place.OnRoot && cfg.Record.RequireMount:
 		return diskResults{found("no disk is mounted for %s", dir).fail("plug in the data disk, and mount it"), unusable, unusable}
-	case onRoot:
+	case place.OnRoot:
 		mount = found("%s is on the system disk", dir).warn("if a data disk belongs there, mount it, and set record.require_mount")
 	}
 	need := frameBytes * cfg.RateHz
-	return diskResults{mount, judgeSpace(free, need), judgeSpeed(dir, need)}
+	// Made now, the folder would be this user's, and the service could not write to it.
+	return diskResults{mount, judgeSpace(place.FreeBytes, need), judgeSpeed(place.Existing, need)}
 }
 
 func judgeSpace(free uint64, bytesPerSecond float64) Result {
@@ -101,9 +102,6 @@ func judgeSpeed(dir string, need float64) Result {
 // writeSpeed writes and syncs a second's data at a time, for a second at most, and returns bytes a second.
 func writeSpeed(dir string, chunkBytes int) (float64, error) {
 	const maxChunks = 8
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return 0, err
-	}
 	file, err := os.CreateTemp(dir, ".check-")
 	if err != nil {
 		return 0, err

@@ -45,64 +45,19 @@ func (d *disk) probe() error {
 	return os.Remove(trial)
 }
 
-// mountOf returns the mount point above a path, and whether that is on the root file system.
-func mountOf(path string) (mount string, onRoot bool, err error) {
-	if mount, err = nearestExisting(path); err != nil {
-		return "", false, err
-	}
-	own, err := device(mount)
-	if err != nil {
-		return "", false, err
-	}
-	for parent := filepath.Dir(mount); parent != mount; parent = filepath.Dir(mount) {
-		if above, err := device(parent); err != nil {
-			return "", false, err
-		} else if above != own {
-			return mount, false, nil
-		}
-		mount = parent
-	}
-	return mount, true, nil
-}
-
-// nearestExisting returns the real path of a folder, or of the nearest one above it that exists.
-func nearestExisting(path string) (string, error) {
-	path, err := filepath.Abs(path)
-	if err != nil {
-		return "", err
-	}
-	for {
-		resolved, err := filepath.EvalSymlinks(path)
-		if !errors.Is(err, fs.ErrNotExist) || path == filepath.Dir(path) {
-			return resolved, err
-		}
-		path = filepath.Dir(path)
-	}
-}
-
-// Inspect returns the room on the disk of a folder, which need not exist yet, and whether that is the root file system.
-func Inspect(dir string) (free uint64, onRoot bool, err error) {
-	mount, onRoot, err := mountOf(dir)
-	if err != nil {
-		return 0, false, err
-	}
-	free, err = freeBytes(mount)
-	return free, onRoot, err
-}
-
 // free returns the room on the disk. It refuses the bare folder that is left where a data disk was, or should be.
 func (d *disk) free() (uint64, error) {
-	mount, onRoot, err := mountOf(d.dir)
+	place, err := Inspect(d.dir)
 	switch {
 	case err != nil:
 		return 0, err
-	case d.requireMount && onRoot:
+	case d.requireMount && place.OnRoot:
 		return 0, fmt.Errorf("no disk is mounted for %s, and require_mount is set", d.dir)
-	case len(mount) < len(d.mount):
+	case len(place.Mount) < len(d.mount):
 		return 0, fmt.Errorf("the disk at %s has vanished", d.mount)
 	}
-	d.mount = mount
-	return freeBytes(mount)
+	d.mount = place.Mount
+	return place.FreeBytes, nil
 }
 
 // check says why the disk cannot take so many bytes.
