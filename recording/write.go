@@ -60,6 +60,7 @@ type copier struct {
 	batch  *segment.Batch
 	buffer [readAhead]daq.Frame
 	frames []daq.Frame // read, and not yet in a batch
+	last   uint64      // the Seq of the latest frame in a batch
 	events int         // those of the source that have been passed on
 	ended  bool
 }
@@ -103,7 +104,7 @@ func (c *copier) fillBatch() error {
 	for !c.ended && (len(c.frames) == 0 || c.batch.Fits(&c.frames[0])) {
 		if len(c.frames) > 0 {
 			c.batch.Add(&c.frames[0])
-			c.frames = c.frames[1:]
+			c.last, c.frames = c.frames[0].Seq, c.frames[1:]
 			continue
 		}
 		n, err := c.source.ReadFrames(c.buffer[:])
@@ -118,10 +119,9 @@ func (c *copier) fillBatch() error {
 			if !c.ended && event.Seq >= c.frames[0].Seq {
 				break
 			}
-			if c.events++; !event.Kind.FromFrames() {
+			// The batch makes gaps and faults anew from the frames, but no frame follows a gap at the very end.
+			if c.events++; !event.Kind.FromFrames() || c.ended && event.Seq > c.last {
 				c.batch.Events = append(c.batch.Events, event)
-			} else if event.Kind == segment.Gap && c.ended { // no frame shows a gap at the very end
-				c.batch.SkipTo(event.Seq, event.Trigger, daq.Overrun)
 			}
 		}
 	}

@@ -2,9 +2,9 @@
 package info
 
 import (
+	"cmp"
 	"errors"
 	"io"
-	"slices"
 	"time"
 
 	"github.com/ommatid/ommatid/daq"
@@ -97,11 +97,13 @@ func Describe(in Input) (*Summary, error) {
 		s.DurationS = (last - first + header.Layout.Period()).Seconds()
 	}
 	if lost := in.LostAtEnds(); lost > 0 {
-		var after daq.Frame
-		if slices.ContainsFunc(in.Events(), func(e recording.Event) bool { return e.Kind == segment.Gap && e.Seq > nextSeq }) {
-			after.Loss = daq.Overrun // the recorder was still behind when it was stopped
+		cause := causeOf(&tableFrame, in)
+		for _, event := range in.Events() {
+			if event.Kind == segment.Gap && event.Seq > nextSeq { // the recording ends in a gap
+				cause = cmp.Or(event.Text, cause)
+			}
 		}
-		s.addGap(lost, causeOf(&after, in))
+		s.addGap(lost, cause)
 	}
 	s.Damage, s.Events = append([]string{}, in.Damage()...), append([]recording.Event{}, in.Events()...)
 	s.Light, s.Motion = light.result(), motion.result()
