@@ -101,6 +101,7 @@ type pair struct {
 type bridge struct {
 	broken, closedUp *score.Welch
 	last             pair
+	enough           bool
 }
 
 func (b *bridge) add(next pair, closed uint64) {
@@ -118,7 +119,11 @@ func (b *bridge) add(next pair, closed uint64) {
 	b.last = next
 }
 
-func (b *bridge) tooBroken() bool { return math.IsNaN(b.broken.Spectrum().SNR(1)) }
+// tooBroken reports whether there are too few whole windows for an SNR. Once there are enough, it looks no more.
+func (b *bridge) tooBroken() bool {
+	b.enough = b.enough || !math.IsNaN(b.broken.Spectrum().SNR(1))
+	return !b.enough
+}
 
 func (b *bridge) spectrum(closedUp bool) *score.Spectrum {
 	if closedUp {

@@ -39,6 +39,8 @@ type frame struct {
 	shiftedDPS float64
 	// sampled frames are those that the costly studies take.
 	sampled bool
+	// light is what Log is the log of. Only sampled frames have it.
+	light [photodiode.Pixels]float64
 }
 
 // usable reports whether the frame has both a view and a yaw rate.
@@ -98,7 +100,9 @@ func (d *dealer) deal(w *walk, source Source, limit int, complete func(f *frame,
 		f.Features = *extractor.Update(o.Seq, o.Trigger, &o.Image)
 		f.yawDPS, f.pitchDPS = rateDPS(o.Gyro, gyro.Yaw), rateDPS(o.Gyro, gyro.Pitch)
 		f.walk, f.index = w, d.dealt
-		f.quarter, f.sampled = d.blocks.advance(1 / w.rateHz)
+		if f.quarter, f.sampled = d.blocks.advance(1 / w.rateHz); f.sampled {
+			f.light = o.Image.Light
+		}
 		complete(f, o.Seq-firstSeq)
 		if frames, d.dealt = frames+1, d.dealt+1; len(d.filling) == batchFrames {
 			d.flush()

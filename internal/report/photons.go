@@ -48,23 +48,32 @@ func (e *dimEye) add(f *frame) {
 	}
 	e.noisy = *e.excerpt.of(f)
 	toLogPhotons := math.Log(e.fluxPerS/f.walk.rateHz) - f.walk.log.mean()
+	toPhotons := math.Exp(toLogPhotons)
 	for pixel, log := range &f.Log {
 		if e.noisy.Log[pixel] = 0; !f.Unusable.Has(pixel) {
-			e.noisy.Log[pixel] = logCount(log+toLogPhotons, e.random)
+			e.noisy.Log[pixel] = logCount(f.light[pixel]*toPhotons, log+toLogPhotons, e.random)
 		}
 	}
 	e.bank.add(&e.sweep, f, &e.noisy)
 }
 
-// logCount draws a Poisson count n, given the log of its mean, and returns
-// ln(n + 1/2): finite in the dark, and unbiased to second order.
-func logCount(logMean float64, random *rand.Rand) float64 {
+// logCount draws a Poisson count n, given its mean and the log of that, and
+// returns ln(n + 1/2): finite in the dark, and unbiased to second order.
+func logCount(mean, logMean float64, random *rand.Rand) float64 {
 	// From a mean of 10 that log is nearly Gaussian, and far cheaper to draw as one.
-	if logMean > math.Ln10 {
-		return logMean + math.Exp(-logMean/2)*random.NormFloat64()
+	if mean > 10 {
+		return logMean + random.NormFloat64()/math.Sqrt(mean)
 	}
-	return math.Log(distuv.Poisson{Lambda: math.Exp(logMean), Src: random}.Rand() + 0.5)
+	return logCounts[min(int(distuv.Poisson{Lambda: mean, Src: random}.Rand()), len(logCounts)-1)]
 }
+
+// logCounts holds ln(n + 1/2) for every count that a mean of 10 will ever give.
+var logCounts = func() (logs [64]float64) {
+	for n := range logs {
+		logs[n] = math.Log(float64(n) + 0.5)
+	}
+	return logs
+}()
 
 func (p *photons) section(recorded *smoothing, sum *summary) figure.Section {
 	const label = "Flux (photons/s)"

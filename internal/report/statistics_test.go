@@ -208,7 +208,7 @@ func TestPhotonNoiseIsPoissonOnBothSidesOfTheApproximation(t *testing.T) {
 	random, logs := seeded(), make([]float64, 50_000)
 	for _, mean := range []float64{9.9, 10.1, 1000} {
 		for i := range logs {
-			logs[i] = logCount(math.Log(mean), random)
+			logs[i] = logCount(mean, math.Log(mean), random)
 		}
 		logMean, variance := stat.MeanVariance(logs, nil)
 		near(t, "the mean log count", logMean, math.Log(mean), 0.006)
