@@ -154,6 +154,7 @@ func TestEstimateAndFitSayWhyTheyCannot(t *testing.T) {
 		"no motion":         {"fit", simulateTo(t, "still.arrows", "--motion", restingHand(t), "--duration=9s"), "--out", out},
 		"no .hdr":           {"fit", "--panoramas", t.TempDir(), "--out", out},
 		"is the input":      {"estimate", short, "--out", short},
+		"would replace":     {"fit", "--out", short, short + ".arrows"},
 		"choose from field": {"estimate", short, "--out", out, "--estimator=best"},
 		".csv or .parquet":  {"estimate", short, "--out", out + ".xlsx"},
 	} {

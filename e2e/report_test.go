@@ -157,6 +157,13 @@ func TestReportWarnsOfAReversedGyro(t *testing.T) {
 	}
 }
 
+func TestReportWarnsOfAWalkNamedTwice(t *testing.T) {
+	walk := swayTable{name: "walk", seconds: 8, rateHz: 250, gyroGain: 1}.write(t)
+	if s := reportOn(t, t.TempDir(), walk, walk); len(s.Warnings) != 1 || !strings.Contains(s.Warnings[0], "not held out") {
+		t.Errorf("warnings: %q", s.Warnings)
+	}
+}
+
 func TestReportRefusesWhatItCannotAnalyseAndWritesNothing(t *testing.T) {
 	for want, table := range map[string]swayTable{
 		"too little data":   {seconds: 3, gyroGain: 1},

@@ -1,7 +1,6 @@
 package recording
 
 import (
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -66,7 +65,7 @@ type copier struct {
 }
 
 func (c *copier) writeFolder(path string) error {
-	temp := filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+"."+rand.Text()[:8])
+	temp := outfile.TempPath(path)
 	if err := os.Mkdir(temp, 0o777); err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))
 	}

@@ -55,7 +55,7 @@ func (c *backfillCmd) Validate() error {
 }
 
 func (c *backfillCmd) Run(ctx context.Context) error {
-	if err := outfile.Guard(c.Out, c.Input, c.Model, c.Calibration, c.Config); err != nil {
+	if err := cmp.Or(c.guard(c.Out, c.Input, c.Model), spareWalk(c.Out)); err != nil {
 		return err
 	}
 	path, err := filepath.Abs(c.Input)

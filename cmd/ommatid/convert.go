@@ -1,9 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"context"
 
-	"github.com/ommatid/ommatid/internal/outfile"
 	"github.com/ommatid/ommatid/recording"
 	"github.com/ommatid/ommatid/recording/table"
 )
@@ -16,10 +16,7 @@ type convertCmd struct {
 }
 
 func (c *convertCmd) Run(ctx context.Context) error {
-	if err := outfile.Guard(c.Out, c.Input, c.Calibration, c.Config); err != nil {
-		return err
-	}
-	if err := recording.CheckOutput(c.Out); err != nil {
+	if err := cmp.Or(c.guard(c.Out, c.Input), recording.CheckOutput(c.Out)); err != nil {
 		return err
 	}
 	if table.Writable(c.Out) && !c.Raw {

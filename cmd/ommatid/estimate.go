@@ -5,7 +5,6 @@ import (
 
 	"github.com/ommatid/ommatid/estimate"
 	"github.com/ommatid/ommatid/internal/offline"
-	"github.com/ommatid/ommatid/internal/outfile"
 	"github.com/ommatid/ommatid/pipeline"
 )
 
@@ -18,7 +17,7 @@ type estimateCmd struct {
 }
 
 func (c *estimateCmd) Run(ctx context.Context) error {
-	if err := outfile.Guard(c.Out, c.Input, c.Model, c.Calibration, c.Config); err != nil {
+	if err := c.guard(c.Out, c.Input, c.Model); err != nil {
 		return err
 	}
 	kind, err := pipeline.FindEstimator(c.Estimator)

@@ -1,13 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 
 	"github.com/ommatid/ommatid/estimate"
 	"github.com/ommatid/ommatid/internal/offline"
-	"github.com/ommatid/ommatid/internal/outfile"
 	"github.com/ommatid/ommatid/pipeline"
 )
 
@@ -31,7 +31,7 @@ func (c *fitCmd) settings() estimate.Settings {
 }
 
 func (c *fitCmd) Run(ctx context.Context) error {
-	if err := outfile.Guard(c.Out, append([]string{c.Calibration, c.Config}, c.Inputs...)...); err != nil {
+	if err := cmp.Or(c.guard(c.Out, c.Inputs...), spareWalk(c.Out)); err != nil {
 		return err
 	}
 	fitter, simulated := estimate.NewFitter(c.settings()), c.Panoramas != ""

@@ -2,12 +2,17 @@ package main
 
 import (
 	"context"
+	"fmt"
+	"os"
 	"sync"
 
 	"github.com/ommatid/ommatid/calibration"
 	"github.com/ommatid/ommatid/config"
 	"github.com/ommatid/ommatid/daq"
+	"github.com/ommatid/ommatid/internal/outfile"
 	"github.com/ommatid/ommatid/recording"
+	"github.com/ommatid/ommatid/recording/segment"
+	"github.com/ommatid/ommatid/recording/table"
 )
 
 // inputFlags say how to read a recording or table. Every offline command embeds them.
@@ -44,6 +49,19 @@ func (f *inputFlags) options() (options recording.Options, err error) {
 		options.Calibration, err = calibration.Load(f.Calibration)
 	}
 	return options, err
+}
+
+// guard refuses an output that would replace an input, or a file that the flags name.
+func (f *inputFlags) guard(output string, inputs ...string) error {
+	return outfile.Guard(output, append(inputs, f.Calibration, f.Config)...)
+}
+
+// spareWalk refuses to put something else in a walk's place, as `--out walks/*` would.
+func spareWalk(output string) error {
+	if _, err := os.Stat(output); err == nil && (segment.IsSegment(output) || table.Writable(output)) {
+		return fmt.Errorf("the output %s would replace a recording or table; choose another name", output)
+	}
+	return nil
 }
 
 // input is a recording or table that a command is reading. It is a

@@ -1,13 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
 
 	"github.com/ommatid/ommatid/estimate"
 	"github.com/ommatid/ommatid/internal/figure"
-	"github.com/ommatid/ommatid/internal/outfile"
 	"github.com/ommatid/ommatid/internal/report"
 )
 
@@ -42,10 +42,7 @@ func (c *reportCmd) check(folder figure.Folder) error {
 			return fmt.Errorf("%s is not a file or folder, and a report reads its input twice; save it first", path)
 		}
 	}
-	if err := outfile.Guard(c.Out, c.Inputs...); err != nil {
-		return err
-	}
-	return folder.Check()
+	return cmp.Or(c.guard(c.Out, c.Inputs...), folder.Check())
 }
 
 // publish writes a page, and prints its headline numbers and its path.

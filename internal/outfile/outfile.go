@@ -25,8 +25,7 @@ func Write(path string, fill func(io.Writer) error) error {
 		}
 		mode = old.Mode().Perm()
 	}
-	dir, name := filepath.Split(path)
-	temp, err := os.OpenFile(filepath.Join(dir, "."+name+"."+rand.Text()[:8]), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	temp, err := os.OpenFile(TempPath(path), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		return fmt.Errorf("cannot write %s: %w", path, pathErr.Err)
 	}
@@ -48,6 +47,11 @@ func Write(path string, fill func(io.Writer) error) error {
 		_ = folder.Close()
 	}
 	return nil
+}
+
+// TempPath returns a new, hidden name beside path.
+func TempPath(path string) string {
+	return filepath.Join(filepath.Dir(path), ".ommatid-"+rand.Text()[:8])
 }
 
 // Guard refuses an output that is one of the inputs, or a file of an input folder.

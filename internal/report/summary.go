@@ -88,6 +88,9 @@ func newSummary(s *survey) *summary {
 		Frames:    s.frames, UsableS: number(s.usableS), SampledS: number(s.usableS * s.sampledFraction()), TauMs: number(s.settings.TauMs),
 	}
 	for _, w := range s.walks {
+		if slices.Contains(sum.Inputs, w.name) {
+			sum.warn(w.name + " is named more than once, so the scores are not held out and the error bars are too small.")
+		}
 		sum.Inputs = append(sum.Inputs, w.name)
 	}
 	return sum

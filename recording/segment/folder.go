@@ -58,7 +58,9 @@ func locate(path string) ([]File, error) {
 		return []File{{Path: path, Bytes: info.Size()}}, nil
 	}
 	files, err := List(path)
-	if err != nil || len(files) > 0 {
+	if len(files) > 1 && files[1].Number == 0 { // simulated walks can have one header, and would be spliced
+		return nil, fmt.Errorf("%s and %s are not numbered as the segments of one recording are; name each file as an input", files[0].Path, files[1].Path)
+	} else if err != nil || len(files) > 0 {
 		return files, err
 	}
 

@@ -290,6 +290,17 @@ func TestFoldersOfSegments(t *testing.T) {
 	}
 }
 
+func TestAFolderOfWalksIsNotSpliced(t *testing.T) {
+	dir := t.TempDir()
+	for name, frames := range map[string]int{"oak.arrows": 50, "pine.arrows": 100} {
+		file, _ := encode(t, testHeader(), testFrames(frames))
+		save(t, filepath.Join(dir, name), file)
+	}
+	if _, err := Open(dir); err == nil || !strings.Contains(err.Error(), "name each file") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestLaterVersionsAreRefused(t *testing.T) {
 	path := save(t, filepath.Join(t.TempDir(), "walk.arrows"), new(builder).schemaMessage([]byte(`{"version":2,"layout":"new"}`)))
 	if _, err := Open(path); err == nil || !strings.Contains(err.Error(), "format version 2 is unknown") {
