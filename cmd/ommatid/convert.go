@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"runtime/debug"
 
 	"github.com/ommatid/ommatid/recording"
 	"github.com/ommatid/ommatid/recording/table"
@@ -15,10 +16,15 @@ type convertCmd struct {
 	inputFlags
 }
 
+// writingGCPercent keeps memory flat while Parquet is written. Its garbage gathers
+// so slowly that, by default, a large heap would take hours of data to double.
+const writingGCPercent = 20
+
 func (c *convertCmd) Run(ctx context.Context) error {
 	if err := cmp.Or(c.guard(c.Out, c.Input), recording.CheckOutput(c.Out)); err != nil {
 		return err
 	}
+	debug.SetGCPercent(writingGCPercent)
 	if table.Writable(c.Out) && !c.Raw {
 		in, err := c.open(ctx, c.Input)
 		if err != nil {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"runtime/debug"
 	"time"
 
 	"github.com/ommatid/ommatid/daq"
@@ -43,6 +44,7 @@ func (c *simulateCmd) Run(ctx context.Context) error {
 	if c.Duration != nil {
 		duration = *c.Duration
 	}
+	debug.SetGCPercent(writingGCPercent)
 	source := simulation{sim.NewStream(walk, c.Rate, duration), ctx, newProgressBar(c.Out)}
 	err = recording.Write(c.Out, source)
 	if source.bar.clear(); err != nil {

@@ -90,6 +90,9 @@ func Write(path string, schema Schema, fill func(*Writer) error) error {
 
 // Append adds a row, which has a value for each of the schema's columns.
 func (w *Writer) Append(row []float64) (err error) {
+	if w.rows == nil {
+		w.rows = make([]float64, 0, w.blockSize)
+	}
 	if w.rows = append(w.rows, row...); w.simulated {
 		w.rows = append(w.rows, 1)
 	}
