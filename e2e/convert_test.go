@@ -51,9 +51,7 @@ func converted(t *testing.T, input, name string, flags ...string) string {
 
 func shortWalk(t *testing.T, name string, flags ...string) string {
 	t.Helper()
-	path := filepath.Join(t.TempDir(), name)
-	clitest.Run(t, append([]string{"simulate", "--duration=3s", "--out", path}, flags...)...)
-	return path
+	return simulateTo(t, name, append([]string{"--duration=3s"}, flags...)...)
 }
 
 func TestConvertBetweenFormats(t *testing.T) {
@@ -97,6 +95,18 @@ func TestAFileNameNeedNotBeUTF8(t *testing.T) {
 	walk := shortWalk(t, "for\xeat.csv", "--motion", shortWalk(t, "h\xe4nde.csv"))
 	if got := infoOf(t, converted(t, walk, "caf\xe9.arrows")); got.Frames != 3000 {
 		t.Errorf("%+v", got)
+	}
+}
+
+func TestFramesLostInStepWithALampAreStillLost(t *testing.T) {
+	var kept []byte
+	for number, line := range bytes.SplitAfter(contentOf(t, shortWalk(t, "walk.csv", "--flicker=0.3")), []byte("\n")) {
+		if number%10 != 3 {
+			kept = append(kept, line...)
+		}
+	}
+	if got := infoOf(t, fileWith(t, "gappy.csv", kept)); got.RateHz != 1000 || got.Lost != 300 {
+		t.Errorf("%d frames lost at %v Hz", got.Lost, got.RateHz)
 	}
 }
 

@@ -38,11 +38,7 @@ type reportSummary struct {
 
 func reportFile(t *testing.T, dir, name string) []byte {
 	t.Helper()
-	content, err := os.ReadFile(filepath.Join(dir, name))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return content
+	return contentOf(t, filepath.Join(dir, name))
 }
 
 func reportOn(t *testing.T, out string, args ...string) (s reportSummary) {

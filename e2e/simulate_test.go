@@ -12,13 +12,7 @@ import (
 
 func simulatedTable(t *testing.T, args ...string) []byte {
 	t.Helper()
-	out := filepath.Join(t.TempDir(), "walk.csv")
-	clitest.Run(t, append([]string{"simulate", "--out", out}, args...)...)
-	text, err := os.ReadFile(out)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return text
+	return contentOf(t, simulateTo(t, "walk.csv", args...))
 }
 
 func TestSimulateIsTheSameOnAnyNumberOfCores(t *testing.T) {

@@ -26,7 +26,7 @@ const (
 )
 
 type parquetEncoder struct {
-	writer  *parquet.Writer
+	writer  *parquet.GenericWriter[struct{}] // takes columns, and never a row
 	columns []Column
 	tiles   []tile // one for each processor
 	// The block that is being encoded, while the caller fills the next.
@@ -42,7 +42,7 @@ type tile struct {
 
 func newParquetEncoder(file io.Writer, columns []Column) encoder {
 	return &parquetEncoder{
-		writer: parquet.NewWriter(file, parquetSchema(columns), parquet.Compression(&zstd.Codec{Level: zstd.SpeedFastest}),
+		writer: parquet.NewGenericWriter[struct{}](file, parquetSchema(columns), parquet.Compression(&zstd.Codec{Level: zstd.SpeedFastest}),
 			parquet.PageBufferSize(pageBytes), parquet.DictionaryMaxBytes(dictionaryBytes), parquet.WriteBufferSize(0)),
 		columns: columns,
 		tiles:   make([]tile, min(runtime.GOMAXPROCS(0), len(columns)/tileColumns+1)),

@@ -69,10 +69,21 @@ func skipsFrames(rows *rowQueue, doubles []int) (skips, known bool) {
 	return across-beside > (both-beside)/4, both > 1.3*beside
 }
 
-// change sums how far each channel moves from one row to another.
+// change sums how far each channel moves from one row to another. It leaves out
+// what all the pixels do together, since a lamp's flicker may keep step with the rhythm.
 func change(from, to *row) (sum float64) {
+	var before, after float64
+	for pixel := range daq.FirstGyro {
+		if a, b := from.cells[pixel], to.cells[pixel]; finite(a + b) {
+			before, after = before+a, after+b
+		}
+	}
 	for channel := range daq.Channels {
-		if size := math.Abs(to.cells[channel] - from.cells[channel]); finite(size) {
+		expected := from.cells[channel]
+		if channel < daq.FirstGyro {
+			expected *= after / before
+		}
+		if size := math.Abs(to.cells[channel] - expected); finite(size) {
 			sum += size
 		}
 	}
