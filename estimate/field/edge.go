@@ -3,10 +3,8 @@ package field
 import "github.com/ommatid/ommatid/gyro"
 
 const (
-	// A view is a lone edge if its steepness passes edgeSteepness, and fewer than
-	// edgeDetail sites have detail along it.
-	edgeSteepness = 2
-	edgeDetail    = 1.5
+	// A view is a lone edge if, on average, fewer than edgeDetail sites have detail along it.
+	edgeDetail = 0.7
 	// Real scenes pass through such views, and the filter coasts through them
 	// well, so doubt starts only after edgeS. It grows over doubtS, and fades over reliefS.
 	edgeS   = 0.15
@@ -27,7 +25,7 @@ type edge struct {
 
 func (e *edge) follow(w *window, t *texture, seen bool, elapsedS float64) {
 	e.tangent = gyro.Rates{gyro.Yaw: -t.normal.y, gyro.Pitch: t.normal.x}
-	if !seen || t.steepness < edgeSteepness || t.detailed > edgeDetail {
+	if !seen || t.detailed > edgeDetail {
 		e.heldS, e.doubt = 0, e.doubt*max(1-elapsedS/reliefS, 0)
 		return
 	}

@@ -2,6 +2,7 @@ package field
 
 import (
 	"math"
+	"slices"
 
 	"github.com/ommatid/ommatid/photodiode"
 )
@@ -10,10 +11,17 @@ const (
 	// deadBelow is how much darker than its neighbours, in log light, a pixel
 	// must be to count as dead. The optics blur too much for a scene to do that.
 	deadBelow = 2.7
-	// It stays suspect for deadFor times as long as it has looked dead, up to
-	// deadForS, so that it stays out while its neighbours are dark too.
-	deadFor  = 3
-	deadForS = 2
+	// A pixel's bend is the change in its step from frame to frame. A spike, or a noisy
+	// amplifier, bends it by more than wildBend plus wildUsual times the eye's recent
+	// mean, in which the newest frame has bendRate, and by wildNear times any neighbour's.
+	wildBend  = 0.02
+	wildUsual = 4
+	wildNear  = 8
+	bendRate  = 0.3
+	// A pixel stays suspect for suspectFor times as long as it has looked dead or wild,
+	// up to suspectForS, so that it stays out while its neighbours hide the fault.
+	suspectFor  = 3
+	suspectForS = 2
 	// stuckAfter is how far the other pixels must move, in log light, while one
 	// repeats its value exactly, for it to count as stuck. A patch that repeats one
 	// value is a clipped highlight, which moves with the scene and does no harm.
@@ -22,40 +30,51 @@ const (
 
 // faults finds the pixels that carry no flag and yet do not follow the scene.
 type faults struct {
-	last    image
-	idle    image // how far the eye has moved since each pixel did
-	deadS   image // how much longer each pixel stays suspect
-	suspect photodiode.Set
+	last, steps image
+	idle        image // how far the eye has moved since each pixel did
+	suspectS    image // how much longer each pixel stays suspect
+	usualBend   float64
+	suspect     photodiode.Set
 }
 
-// find returns the unusable pixels, with the dead and the stuck ones added.
+// find returns the unusable pixels, with the dead, the wild and the stuck ones added.
 func (f *faults) find(log *image, unusable photodiode.Set, elapsedS float64) photodiode.Set {
 	ignored := f.suspect | unusable
-	var moved float64
+	var moved, bent float64
+	var bends image
 	var repeated, found photodiode.Set
 	for i, x := range log {
+		step := x - f.last[i]
+		bends[i], f.steps[i] = math.Abs(step-f.steps[i]), step
 		if !ignored.Has(i) {
-			moved += math.Abs(x - f.last[i])
+			moved, bent = moved+math.Abs(step), bent+bends[i]
 		}
-		if x == f.last[i] {
+		if step == 0 {
 			repeated |= 1 << i
 		}
 	}
 	moved /= photodiode.Pixels
+	f.usualBend += bendRate * (bent/photodiode.Pixels - f.usualBend)
 	for i := range log {
-		f.deadS[i] = max(f.deadS[i]-elapsedS, 0)
-		if !unusable.Has(i) && isHole(log, i, ignored) {
-			f.deadS[i] = min(f.deadS[i]+(1+deadFor)*elapsedS, deadForS)
+		f.suspectS[i] = max(f.suspectS[i]-elapsedS, 0)
+		wild := bends[i] > wildBend+wildUsual*f.usualBend && bendsAlone(&bends, i, ignored)
+		if !unusable.Has(i) && (wild || isHole(log, i, ignored)) {
+			f.suspectS[i] = min(f.suspectS[i]+(1+suspectFor)*elapsedS, suspectForS)
 		}
 		if f.idle[i] += moved; !repeated.Has(i) {
 			f.idle[i] = 0
 		}
-		if f.deadS[i] > 0 || f.idle[i] > stuckAfter && !inPatch(log, i) {
+		if f.suspectS[i] > 0 || f.idle[i] > stuckAfter && !inPatch(log, i) {
 			found |= 1 << i
 		}
 	}
 	f.last, f.suspect = *log, found
 	return found | unusable
+}
+
+// bendsAlone reports whether a pixel bends far more than any of its neighbours.
+func bendsAlone(bends *image, pixel int, ignored photodiode.Set) bool {
+	return !slices.ContainsFunc(neighbours[pixel], func(n int) bool { return !ignored.Has(n) && wildNear*bends[n] > bends[pixel] })
 }
 
 // inPatch reports whether at least two of a pixel's neighbours share its value.

@@ -142,12 +142,54 @@ func TestUnknownDiffersFromStill(t *testing.T) {
 	}
 }
 
+func TestAFaintEdgeOrASmoothShadeHidesYawToo(t *testing.T) {
+	faint := func(x, y float64) float64 { return horizon(x, y) / 7 }
+	shade := func(_, y float64) float64 { return y / 50 }
+	for _, s := range []scene{faint, shade} {
+		for _, noise := range []float64{3e-4, 0.02} {
+			r := newRig(1000, s, gyro.Rates{100, 1, 0})
+			r.noise = noise
+			r.run(0.5)
+			wantUnknown(t, r, yaw)
+		}
+	}
+}
+
 func TestALongRestDoesNotTurnTheSceneIntoGains(t *testing.T) {
 	r := newRig(250, waves, gyro.Rates{})
 	r.run(30)
 	r.rates = gyro.Rates{60, 20, 0}
 	r.run(0.05)
 	wantLock(t, r)
+}
+
+func TestLearnsGrossGainsWithinASecondAndKeepsThemAtRest(t *testing.T) {
+	for name, spoil := range map[string]func(*rig){
+		"a spread of 30%": func(r *rig) { r.mismatch(0.3) },
+		"weak pixels":     func(r *rig) { r.gains[22], r.gains[39] = -1.5, -1 },
+		"vignetting": func(r *rig) {
+			for i, c := range photodiode.Centres {
+				r.gains[i] -= (c.RightDeg*c.RightDeg + c.UpDeg*c.UpDeg) / 50
+			}
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(500, waves, turning)
+			spoil(r)
+			// At one steady velocity, a slope in the gains looks like a change of lighting.
+			for bearing := range 100 {
+				sin, cos := math.Sincos(float64(bearing) / 10)
+				r.rates = gyro.Rates{150 * cos, 150 * sin, 0}
+				r.run(0.01)
+			}
+			wantLock(t, r)
+			r.rates = gyro.Rates{}
+			r.run(20)
+			r.rates = gyro.Rates{-60, 20, 0}
+			r.run(0.05)
+			wantLock(t, r)
+		})
+	}
 }
 
 func TestTracksThroughFlaws(t *testing.T) {
@@ -176,6 +218,7 @@ func TestTracksThroughFlaws(t *testing.T) {
 		"lamps switched":   light(func(s float64) float64 { return 1 + 9*math.Mod(math.Floor(s/0.07), 2) }),
 		"dead pixels":      pixels(func(r *rig) float64 { return float64(1 + r.random.IntN(3)) }),
 		"stuck pixels":     pixels(func(*rig) float64 { return 65535 }),
+		"noisy pixels":     pixels(func(r *rig) float64 { return 1e4 * math.Exp(0.5*r.random.NormFloat64()) }),
 		"unlit pixels":     pixels(func(*rig) float64 { return 0 }),
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -3,60 +3,102 @@ package field
 import "github.com/ommatid/ommatid/photodiode"
 
 const (
-	// Log gains start with an s.d. of gainSD, and wander by gainWander in variance each view.
+	// The stencil first allows for log gains with an s.d. of gainSD. Their fit is
+	// more open: its prior has an s.d. of wideGainSD, widened by the gains found so far.
 	gainSD     = 0.03
-	gainWander = 1e-9
-	// Broad patterns are learnt slowly, so this share of the variance learnt may still be there.
+	wideGainSD = 0.07
+	// This share of the variance learnt may still be there.
 	unlearnt = 0.5
-	// A gain is told from the scene only by moving, so a view counts for less
-	// when its step is under gainStepDeg, and never for more than gainTrust.
-	gainStepDeg = 0.025
-	gainTrust   = 1
+	// A gain is told from the scene only by moving, so a step under gainStepDeg teaches
+	// nothing, and one under freshDeg is worth only that part of a view.
+	gainStepDeg = 0.015
+	freshDeg    = 0.15
+	// The gains are fitted again after every gainViews, and the evidence then keeps
+	// gainMemory of its weight, since what was seen with wrong gains misleads.
+	gainViews  = 10
+	gainMemory = 0.88
 )
 
-// gains learns each pixel's gain from the errors of the predictions that it takes part in.
+// gains learns the pixels' gains from the errors of the predictions, by least
+// squares with a fading memory. An error tells only how neighbours differ, so the
+// gains are solved for together: one by one, a broad pattern such as vignetting is never found.
 type gains struct {
-	log, variance image
-	meanVariance  float64
+	log          image
+	meanVariance float64
 	// doubt is the variance of the fixed pattern that may remain, to be safe.
 	doubt float64
+
+	views  float64 // since the last fit
+	info   matrix  // the normal equations: their lower triangle,
+	pull   vector  // and their right-hand side, for a change to log
+	factor cholesky
 }
 
-func newGains() gains {
-	g := gains{meanVariance: gainSD * gainSD, doubt: gainSD * gainSD}
-	for i := range g.variance {
-		g.variance[i] = g.meanVariance
-	}
-	return g
-}
+func newGains() gains { return gains{meanVariance: gainSD * gainSD, doubt: gainSD * gainSD} }
 
-// learn runs a scalar Kalman filter for each pixel, after a step of this length.
+// learn takes the errors of a match, after a step of this length.
 func (g *gains) learn(m *match, stepDeg float64) {
-	s := &m.stencil
-	var shares [shiftCount]float64
-	for j, sample := range s.samples[:s.n+1] {
-		shares[sample.shift] -= s.weights[0][j]
+	if stepDeg < gainStepDeg {
+		return
 	}
-	trust := gainTrust * stepDeg * stepDeg / (stepDeg*stepDeg + gainStepDeg*gainStepDeg)
-	var pull, info image
-	for shift, share := range shares {
+	worth := min(stepDeg/freshDeg, 1)
+	var shares [shiftCount]float64 // of each neighbour's gain, in a pixel's error
+	for j, sample := range m.stencil.samples[:m.stencil.n+1] {
+		shares[sample.shift] -= m.stencil.weights[0][j]
+	}
+	rows := m.pixels[:m.rows]
+	for a, share := range shares {
 		if share == 0 {
 			continue
 		}
-		to := &shifts[shift].to
-		for r, i := range m.pixels[:m.rows] {
-			weight := trust * share * square(m.trust[r])
-			pull[to[i]] += weight * m.errors[r]
-			info[to[i]] += weight * share
+		var weights vector
+		to := &shifts[a].to
+		for r, i := range rows {
+			weights[r] = worth * share * square(m.trust[r])
+			g.pull[to[i]] += weights[r] * m.errors[r]
+		}
+		for b, other := range shares[:a+1] {
+			if other == 0 {
+				continue
+			}
+			// The pixels are numbered in order, so one shift leads higher than another from any pixel.
+			high, low := to, &shifts[b].to
+			if high[rows[0]] < low[rows[0]] {
+				high, low = low, high
+			}
+			for r, i := range rows {
+				g.info[high[i]][low[i]] += weights[r] * other
+			}
 		}
 	}
-	var sum float64
-	for i, v := range g.variance {
-		v /= 1 + v*info[i]
-		g.log[i] += v * pull[i]
-		g.variance[i] = min(v+gainWander, gainSD*gainSD)
-		sum += v
+	if g.views += worth; g.views >= gainViews {
+		g.fit()
 	}
-	g.meanVariance = sum / photodiode.Pixels
-	g.doubt = min(g.meanVariance+unlearnt*dot(g.log[:], g.log[:])/photodiode.Pixels, gainSD*gainSD)
 }
+
+// fit moves the gains to the peak of their posterior.
+func (g *gains) fit() {
+	prior := 1 / (wideGainSD*wideGainSD + meanSquare(g.log[:]))
+	var variance float64
+	for i := range g.log {
+		row := g.info[i][:i+1]
+		copy(g.factor.l[i][:], row)
+		g.factor.l[i][i] += prior
+		variance += 1 / (row[i] + 1/(gainSD*gainSD))
+		addScaled(row, gainMemory-1, row)
+	}
+	change := g.pull[:photodiode.Pixels]
+	addScaled(change, -prior, g.log[:])
+	if g.factor.factor(photodiode.Pixels) {
+		g.factor.solveOne(&g.pull)
+		addScaled(g.log[:], 1, change)
+		// Gains that are still on the move are at least that uncertain.
+		g.meanVariance = variance/photodiode.Pixels + meanSquare(change)
+		g.doubt = min(g.meanVariance+unlearnt*meanSquare(g.log[:]), gainSD*gainSD)
+	}
+	// At the peak, the evidence pulls as hard as the prior does.
+	g.views, g.pull = 0, vector{}
+	addScaled(change, gainMemory*prior, g.log[:])
+}
+
+func meanSquare(values []float64) float64 { return dot(values, values) / float64(len(values)) }

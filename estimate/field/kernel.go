@@ -26,6 +26,9 @@ const (
 	// blankNoise is about the share of the noise that the contrast still holds.
 	blankMargin = 2.4
 	blankNoise  = 0.7
+	// The whole eye measures a slope far better than a site does, so a view is not
+	// blank if its squared slope passes blankSlope of a pixel's variance.
+	blankSlope = 0.05
 )
 
 // kernel is the covariance of log light between samples, over the view's contrast.
@@ -39,8 +42,10 @@ type kernel struct {
 // newKernel returns the kernel for a view of so many frames, and false if it is blank.
 func newKernel(t *texture, n *noise, g *gains, frames float64) (kernel, bool) {
 	noise, gain := n.variance/frames, gainMisfit*gainMisfit
-	contrast := t.roughness + slopeShare*(square(t.slope.x)+square(t.slope.y)) - noiseShare*noise
-	blank := contrast < blankMargin*(g.doubt+gain+blankNoise*noise) && n.change < blankMargin*noise
+	slope := square(t.slope.x) + square(t.slope.y)
+	contrast := t.roughness + slopeShare*slope - noiseShare*noise
+	blank := contrast < blankMargin*(g.doubt+gain+blankNoise*noise) && n.change < blankMargin*noise &&
+		slope < blankSlope*(g.doubt+gain+noise)
 	if blank || !n.known() || !(contrast > noise/100) {
 		return kernel{}, false
 	}

@@ -31,7 +31,6 @@ type texture struct {
 	normal     gradient // the unit vector across the grain, in which gradients are steepest
 
 	across, along float64 // mean size of the gradients across and along the grain
-	steepness     float64 // across, over its noise
 	detailed      float64 // how many sites have detail along the grain
 	settled       [photodiode.SiteCount]gradient
 }
@@ -41,12 +40,12 @@ func (t *texture) observe(log, raw *image, missing photodiode.Set, noise float64
 	const sites = photodiode.SiteCount
 	var gradients, rawGradients [sites]gradient
 	var rough, xx, xy, yy float64
-	t.slope = gradient{}
+	var slope gradient
 	for i := range gradients {
 		g, bump := fitPlane(log, &photodiode.Sites[i])
 		gradients[i], rough = g, rough+math.Abs(bump)
 		rawGradients[i], _ = fitPlane(raw, &photodiode.Sites[i])
-		t.slope = gradient{t.slope.x + g.x/sites, t.slope.y + g.y/sites}
+		slope = gradient{slope.x + g.x/sites, slope.y + g.y/sites}
 		xx, xy, yy = xx+g.x*g.x, xy+g.x*g.y, yy+g.y*g.y
 	}
 	if t.views++; t.views == 1 {
@@ -54,6 +53,7 @@ func (t *texture) observe(log, raw *image, missing photodiode.Set, noise float64
 	}
 	rate := max(sceneRate, 1/t.views)
 	t.roughness += rate * (square(absToSD*rough/sites) - t.roughness)
+	t.slope = gradient{t.slope.x + rate*(slope.x-t.slope.x), t.slope.y + rate*(slope.y-t.slope.y)}
 	t.xx, t.xy, t.yy = t.xx+rate*(xx-t.xx), t.xy+rate*(xy-t.xy), t.yy+rate*(yy-t.yy)
 	t.normal.y, t.normal.x = math.Sincos(math.Atan2(2*t.xy, t.xx-t.yy) / 2)
 	t.observeGrain(&gradients, &rawGradients, missing, noise+minNoise*minNoise, rate, gains)
@@ -83,7 +83,6 @@ func (t *texture) observeGrain(gradients, raw *[photodiode.SiteCount]gradient, m
 	t.across += rate * (sumAcross/photodiode.SiteCount + least - t.across)
 	t.along += rate * (sumAlong/photodiode.SiteCount + least - t.along)
 	t.detailed += rate * (detailed - t.detailed)
-	t.steepness = t.across / floor
 }
 
 // split returns the size of a gradient across and along the grain.
