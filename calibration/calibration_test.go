@@ -52,8 +52,10 @@ func TestVersion1Opens(t *testing.T) {
 func TestABadFileIsRefusedWithItsCause(t *testing.T) {
 	for text, cause := range map[string]string{
 		"t_s,pd00\n": "not an ommatid-calibration file",
-		`{"format": "ommatid-model", "version": 1}`:       `"ommatid-model"`,
-		`{"format": "ommatid-calibration", "version": 2}`: "version 2",
+		`{"format": "ommatid-model", "version": 1}`:                                   `"ommatid-model"`,
+		`{"format": "ommatid-calibration", "version": 2}`:                             "version 2",
+		version1("{\n\"gyro\": {\n\"bias_dps\": [1,\nnull, 2]}}"):                     "line 4: a list holds null",
+		version1("{\n\"gyro\": {},\n}"):                                               "line 3",
 		version1(`null`):                                                              "no content",
 		version1(`{"gyro": {"lag": 3}}`):                                              `"lag"`,
 		version1(`{"gyro": {"lag_ms": 9000}}`):                                        "lag_ms",

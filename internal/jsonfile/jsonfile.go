@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -18,6 +19,9 @@ import (
 // maxBytes is far above any model or calibration, and stops a recording given
 // by mistake from being read into memory.
 const maxBytes = 16 << 20
+
+// nullInList finds what scripts write for NaN, and encoding/json would read as 0.
+var nullInList = regexp.MustCompile(`[\[,]\s*null`)
 
 // Format names a kind of file and the newest version of it.
 type Format struct {
@@ -54,6 +58,9 @@ func Read[T Content](r io.Reader, format Format) (content T, err error) {
 	}
 	var found Format
 	if err := json.Unmarshal(text, &found); err != nil {
+		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+			err = fmt.Errorf("line %d: %w", lineAt(text, int(syntax.Offset)), err)
+		}
 		return content, fmt.Errorf("not an %s file: %w", format.Name, err)
 	}
 	if found.Name != format.Name {
@@ -61,6 +68,9 @@ func Read[T Content](r io.Reader, format Format) (content T, err error) {
 	}
 	if found.Version < 1 || found.Version > format.Version {
 		return content, fmt.Errorf("format version %d is unknown to this release, which reads up to %d", found.Version, format.Version)
+	}
+	if bytes.Contains(text, []byte("null")) && nullInList.Match(text) { // the first test is the quicker by far
+		return content, fmt.Errorf("line %d: a list holds null, where it needs a value", lineAt(text, nullInList.FindIndex(text)[1]))
 	}
 	var file envelope[T]
 	decoder := json.NewDecoder(bytes.NewReader(text))
@@ -73,6 +83,8 @@ func Read[T Content](r io.Reader, format Format) (content T, err error) {
 	}
 	return *file.Content, (*file.Content).Validate()
 }
+
+func lineAt(text []byte, offset int) int { return 1 + bytes.Count(text[:offset], []byte("\n")) }
 
 // Save checks content and writes it atomically.
 func Save[T Content](path string, format Format, content T) error {
