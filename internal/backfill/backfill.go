@@ -12,6 +12,7 @@ import (
 	dto "github.com/prometheus/client_model/go"
 
 	"github.com/ommatid/ommatid/config"
+	"github.com/ommatid/ommatid/daq"
 	"github.com/ommatid/ommatid/estimate"
 	"github.com/ommatid/ommatid/internal/live"
 	"github.com/ommatid/ommatid/internal/metrics"
@@ -33,8 +34,14 @@ type Options struct {
 	SpoolDir string
 }
 
+// Source is a recording or table, read as frames.
+type Source interface {
+	recording.FrameSource
+	LostAtEnds() uint64
+}
+
 // Write runs every estimator on a source, and writes its metrics as OpenMetrics.
-func Write(w io.Writer, source recording.FrameSource, o Options) error {
+func Write(w io.Writer, source Source, o Options) error {
 	out, err := newExposition(o.SpoolDir)
 	if err != nil {
 		return err
@@ -85,7 +92,7 @@ func recorded(metric string, header *recording.Header) bool {
 }
 
 // play feeds every frame to the monitor. It scrapes after the first frame of each interval, and after the last of all.
-func play(source recording.FrameSource, monitor *live.Monitor, interval time.Duration, scrape func(elapsed time.Duration) error) error {
+func play(source Source, monitor *live.Monitor, interval time.Duration, scrape func(elapsed time.Duration) error) error {
 	var (
 		firstSeq              uint64
 		started               bool
@@ -111,6 +118,7 @@ func play(source recording.FrameSource, monitor *live.Monitor, interval time.Dur
 	if !started {
 		return errors.New("the input has no frames")
 	}
+	monitor.Lose(daq.Gap{Frames: source.LostAtEnds()})
 	// promtool rounds times down to the millisecond, and refuses two values at one time.
 	return scrape(max(elapsed, scraped+2*time.Millisecond))
 }
