@@ -70,6 +70,7 @@ func (s *Scanner) Scan(f *Frame, due time.Duration) {
 	if s.wiring.ChipClock != nil {
 		f.Trigger = due
 	}
+	f.Trigger = f.Trigger.Round(time.Microsecond) // as tables give it, so that an export yields the same estimates
 
 	f.Counts, f.Bad = s.blank, ^Mask(0)
 	var waited time.Duration

@@ -71,7 +71,7 @@ func (s *Stream) Next() *daq.Frame {
 
 // stamp makes f the next frame, with no counts yet.
 func (s *Stream) stamp(f *daq.Frame) {
-	f.Seq, f.Trigger, f.Bad = s.seq, time.Duration(float64(s.seq)*float64(time.Second)/s.layout.RateHz+0.5), 0
+	f.Seq, f.Trigger, f.Bad = s.seq, time.Duration(float64(s.seq)*float64(time.Second)/s.layout.RateHz).Round(time.Microsecond), 0
 	s.seq++
 }
 
