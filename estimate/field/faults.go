@@ -16,7 +16,7 @@ const (
 	// mean, in which the newest frame has bendRate, and by wildNear times any neighbour's.
 	wildBend  = 0.02
 	wildUsual = 4
-	wildNear  = 8
+	wildNear  = 12
 	bendRate  = 0.3
 	// A pixel stays suspect for suspectFor times as long as it has looked dead or wild,
 	// up to suspectForS, so that it stays out while its neighbours hide the fault.
@@ -35,18 +35,22 @@ type faults struct {
 	suspectS    image // how much longer each pixel stays suspect
 	usualBend   float64
 	suspect     photodiode.Set
+	unusable    [2]photodiode.Set // in the last two frames
 }
 
 // find returns the unusable pixels, with the dead, the wild and the stuck ones added.
 func (f *faults) find(log *image, unusable photodiode.Set, elapsedS float64) photodiode.Set {
 	ignored := f.suspect | unusable
+	unbent := unusable | f.unusable[0] | f.unusable[1] // a bend needs three good values
 	var moved, bent float64
 	var bends image
 	var repeated, found photodiode.Set
 	for i, x := range log {
 		step := x - f.last[i]
-		bends[i], f.steps[i] = math.Abs(step-f.steps[i]), step
-		if !ignored.Has(i) {
+		if !unbent.Has(i) {
+			bends[i] = math.Abs(step - f.steps[i])
+		}
+		if f.steps[i] = step; !ignored.Has(i) {
 			moved, bent = moved+math.Abs(step), bent+bends[i]
 		}
 		if step == 0 {
@@ -68,7 +72,7 @@ func (f *faults) find(log *image, unusable photodiode.Set, elapsedS float64) pho
 			found |= 1 << i
 		}
 	}
-	f.last, f.suspect = *log, found
+	f.last, f.suspect, f.unusable = *log, found, [2]photodiode.Set{unusable, f.unusable[0]}
 	return found | unusable
 }
 

@@ -38,12 +38,13 @@ type match struct {
 	sums    matrix // the stencil's weights applied to those
 	// system holds the predictions' derivatives with respect to each pose, then
 	// their errors. Each row is centred, and scaled by its trust: the reciprocal of its s.d.
-	system matrix
-	trust  vector
-	means  vector  // of the system's lines, before centring
-	kept   float64 // the share of those means that centring leaves
-	normal matrix  // the system times its transpose: the normal equations
-	errors vector  // what the correction leaves
+	system   matrix
+	trust    vector
+	means    vector  // of the system's lines, before centring
+	kept     float64 // the share of those means that centring leaves
+	normal   matrix  // the system times its transpose: the normal equations
+	measured vector  // the share of each row's variance that is not due to filled-in samples
+	errors   vector  // what the correction leaves
 
 	scales  image   // recent squared error of each pixel, over the stencil's variance
 	typical float64 // of the scales, or 0 if they are yet to be set
@@ -70,7 +71,11 @@ func (m *match) compare(w *window, k *kernel, g *gains, flicker float64) bool {
 		m.pixels[m.rows], variances[m.rows] = uint8(i), s.variance*(m.scales[i]+pooledShare*m.typical)
 		m.rows++
 	}
+	m.measured = variances
 	m.gather(w, g, k, &variances)
+	for r := range m.rows {
+		m.measured[r] /= variances[r]
+	}
 	m.predict(w)
 	m.weigh(w.size, variances[:m.rows], max(flicker, 0)+driftShare*m.drift)
 	m.normal.mulTransposed(&m.system, &m.system, w.size+1, w.size+1, m.rows)
@@ -181,7 +186,8 @@ func (m *match) review(correction []float64) (brightening, meanError float64) {
 	for r, i := range m.pixels[:m.rows] {
 		errors[r] = errors[r]/m.trust[r] - mean*m.kept*(1-m.kept)
 		meanError += math.Abs(errors[r])
-		m.scales[i] += scaleRate * (square(errors[r])/m.stencil.variance - m.scales[i])
+		// A filled-in sample's error says nothing of the scene, and would pass for a lost lock.
+		m.scales[i] += scaleRate * m.measured[r] * (square(errors[r])/m.stencil.variance - m.scales[i])
 		roots += math.Sqrt(m.scales[i])
 		unserved &^= 1 << i
 	}
