@@ -28,6 +28,7 @@ CONDITIONS = {
     "flicker": ["--flicker=0.1"],
     "uncalibrated": ["--gain-spread=0.03"],
     "dead-pixels": ["--dead-pixels=2"],
+    "uneven-fibres": ["--gain-spread=0.3"],
 }
 
 

@@ -13,10 +13,13 @@ const (
 	// nothing, and one under freshDeg is worth only that part of a view.
 	gainStepDeg = 0.015
 	freshDeg    = 0.15
-	// The gains are fitted again after every gainViews, and the evidence then keeps
-	// gainMemory of its weight, since what was seen with wrong gains misleads.
-	gainViews  = 10
-	gainMemory = 0.88
+	// The gains are fitted again after every gainViews. What was seen with wrong gains
+	// misleads, so a fit that moves them by settledSD forgets quickFade of the
+	// evidence. Settled gains forget only slowFade, lest they take up a smooth sky.
+	gainViews = 10
+	settledSD = 0.002
+	quickFade = 0.12
+	slowFade  = 0.01
 )
 
 // gains learns the pixels' gains from the errors of the predictions, by least
@@ -28,13 +31,17 @@ type gains struct {
 	// doubt is the variance of the fixed pattern that may remain, to be safe.
 	doubt float64
 
+	moved  float64 // mean square of the last fit's change
 	views  float64 // since the last fit
 	info   matrix  // the normal equations: their lower triangle,
 	pull   vector  // and their right-hand side, for a change to log
 	factor cholesky
 }
 
-func newGains() gains { return gains{meanVariance: gainSD * gainSD, doubt: gainSD * gainSD} }
+func newGains() gains {
+	const variance = gainSD * gainSD
+	return gains{meanVariance: variance, doubt: variance, moved: variance}
+}
 
 // learn takes the errors of a match, after a step of this length.
 func (g *gains) learn(m *match, stepDeg float64) {
@@ -79,26 +86,27 @@ func (g *gains) learn(m *match, stepDeg float64) {
 // fit moves the gains to the peak of their posterior.
 func (g *gains) fit() {
 	prior := 1 / (wideGainSD*wideGainSD + meanSquare(g.log[:]))
+	fade := max(quickFade*min(g.moved/(settledSD*settledSD), 1), slowFade)
 	var variance float64
 	for i := range g.log {
 		row := g.info[i][:i+1]
 		copy(g.factor.l[i][:], row)
 		g.factor.l[i][i] += prior
 		variance += 1 / (row[i] + 1/(gainSD*gainSD))
-		addScaled(row, gainMemory-1, row)
+		addScaled(row, -fade, row)
 	}
 	change := g.pull[:photodiode.Pixels]
 	addScaled(change, -prior, g.log[:])
 	if g.factor.factor(photodiode.Pixels) {
 		g.factor.solveOne(&g.pull)
 		addScaled(g.log[:], 1, change)
-		// Gains that are still on the move are at least that uncertain.
-		g.meanVariance = variance/photodiode.Pixels + meanSquare(change)
+		g.moved = meanSquare(change)
+		g.meanVariance = variance/photodiode.Pixels + g.moved
 		g.doubt = min(g.meanVariance+unlearnt*meanSquare(g.log[:]), gainSD*gainSD)
 	}
 	// At the peak, the evidence pulls as hard as the prior does.
 	g.views, g.pull = 0, vector{}
-	addScaled(change, gainMemory*prior, g.log[:])
+	addScaled(change, (1-fade)*prior, g.log[:])
 }
 
 func meanSquare(values []float64) float64 { return dot(values, values) / float64(len(values)) }
