@@ -17,10 +17,12 @@ import (
 	"github.com/alecthomas/kong"
 )
 
+// allParts has the offline ones first, because Linux counts this program's peak memory in its children's.
+var allParts = []string{"short", "long", "marathon", "local", "timing", "daemon", "headroom"}
+
 // bench holds the flags, and what every benchmark needs.
 type bench struct {
-	// The offline parts come first, because Linux counts this program's peak memory in its children's.
-	Parts   []string      `arg:"" optional:"" enum:"short,long,marathon,local,timing,daemon,headroom" default:"short,long,marathon,local,timing,daemon,headroom" help:"Any of ${enum}."`
+	Parts   []string      `arg:"" optional:"" enum:"${parts}" help:"Any of ${parts} (default: all)."`
 	Rounds  int           `default:"3" help:"Runs of each kind; the median is shown."`
 	Run     time.Duration `default:"10s" help:"Length of each run of the daemon."`
 	Python  string        `default:"python3" env:"OMMATID_PYTHON" help:"A Python with NumPy, SciPy and PyArrow."`
@@ -31,7 +33,10 @@ type bench struct {
 
 func main() {
 	var b bench
-	cli := kong.Parse(&b)
+	cli := kong.Parse(&b, kong.Vars{"parts": strings.Join(allParts, ",")})
+	if len(b.Parts) == 0 {
+		b.Parts = allParts
+	}
 	cli.FatalIfErrorf(b.measure())
 }
 
