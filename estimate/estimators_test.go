@@ -61,7 +61,7 @@ func TestDerivativesOfAPlaneAreExact(t *testing.T) {
 		return image
 	})
 	for site := range photodiode.SiteCount {
-		right, up, perS := f.RightPerDeg[site], f.UpPerDeg[site], f.TimePerS[site]
+		right, up, perS := f.RightPerDeg[site], f.UpPerDeg(site), f.TimePerS[site]
 		if !f.ValidSites.Has(site) || math.Abs(right-0.2) > 1e-6 || math.Abs(up+0.1) > 1e-6 || math.Abs(perS-7) > 1e-4 {
 			t.Errorf("site %d: right %v, up %v, time %v", site, right, up, perS)
 		}

@@ -43,11 +43,25 @@ type Features struct {
 	// ChangePerS is the time derivative of Smooth.
 	ChangePerS [photodiode.Pixels]float64
 
-	// The derivatives of Smooth at each site: rightward, upward and in time.
-	RightPerDeg, UpPerDeg, TimePerS [photodiode.SiteCount]float64
+	// The derivatives of Smooth at each site: rightward and in time.
+	RightPerDeg, TimePerS [photodiode.SiteCount]float64
 	// ValidSites are those whose seven pixels have been usable for the whole
 	// warm-up. It is empty in darkness and before a flat field.
 	ValidSites photodiode.Set
+}
+
+// UpPerDeg returns the upward derivative of Smooth at a site. No estimator needs it at every frame.
+func (f *Features) UpPerDeg(site int) float64 {
+	n := &photodiode.Sites[site].Neighbours
+	rising, falling := f.diagonals(n)
+	upright := f.Smooth[n[photodiode.Above]] - f.Smooth[n[photodiode.Below]]
+	return (2*upright + rising - falling) * (1.0 / 6 / photodiode.SpacingDeg)
+}
+
+// diagonals returns the differences across a site, from left to right.
+func (f *Features) diagonals(neighbours *[6]int) (rising, falling float64) {
+	return f.Smooth[neighbours[photodiode.UpperRight]] - f.Smooth[neighbours[photodiode.LowerLeft]],
+		f.Smooth[neighbours[photodiode.LowerRight]] - f.Smooth[neighbours[photodiode.UpperLeft]]
 }
 
 const (
@@ -179,15 +193,10 @@ func (e *Extractor) differentiate() {
 		e.smoothed[i], f.Smooth[i], f.ChangePerS[i] = before+step, before+step/2, step*perS
 	}
 	const sqrt3 = 1.7320508075688772
-	const rightScale, upScale = sqrt3 / 6 / photodiode.SpacingDeg, 1.0 / 6 / photodiode.SpacingDeg
 	for s := range photodiode.Sites {
 		site := &photodiode.Sites[s]
-		n := &site.Neighbours
-		rising := f.Smooth[n[photodiode.UpperRight]] - f.Smooth[n[photodiode.LowerLeft]]
-		falling := f.Smooth[n[photodiode.LowerRight]] - f.Smooth[n[photodiode.UpperLeft]]
-		upright := f.Smooth[n[photodiode.Above]] - f.Smooth[n[photodiode.Below]]
-		f.RightPerDeg[s] = (rising + falling) * rightScale
-		f.UpPerDeg[s] = (2*upright + rising - falling) * upScale
+		rising, falling := f.diagonals(&site.Neighbours)
+		f.RightPerDeg[s] = (rising + falling) * (sqrt3 / 6 / photodiode.SpacingDeg)
 		f.TimePerS[s] = f.ChangePerS[site.Pixel]
 	}
 }

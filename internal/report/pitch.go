@@ -37,7 +37,7 @@ func (p *pitch) add(f *frame) {
 	p.sizesDPS[classOf(math.Abs(f.pitchDPS), p.edgesDPS)].add(math.Abs(f.pitchDPS))
 	p.scratch.ValidSites, p.scratch.RightPerDeg = f.ValidSites, f.RightPerDeg
 	for site, perS := range &f.TimePerS {
-		p.scratch.TimePerS[site] = perS + f.pitchDPS*f.UpPerDeg[site]
+		p.scratch.TimePerS[site] = perS + f.pitchDPS*f.UpPerDeg(site)
 	}
 	p.plain.addFrame(f)
 	p.corrected.add(f.quarter, &p.scratch, f.yawDPS)
