@@ -79,8 +79,9 @@ type DevB struct {
 	zeros, in            [samplesBytes + checksumBytes]byte
 
 	resets int // of the shared line, when the chip last gave its identity
-	// Since then, whether nothing has driven the data line, and whether a reset was asked for.
-	vanished, resetAsked bool
+	// Since then, whether nothing has driven the data line, and how often the chip has then given no identity.
+	vanished bool
+	refusals int
 }
 
 // NewB connects to an AD7606B.
@@ -127,7 +128,8 @@ func (d *DevB) Setup() []daq.Step {
 
 // identify checks the answer to a read of the identity. A chip whose power has come
 // back may need RESET before it gives one. That wipes the other chips' settings, so
-// it is tried once, and only when something drives the data line again.
+// it is tried once, and only when something drives the data line again. A first
+// refusal proves nothing, since the chip may have come back after the question.
 func (d *DevB) identify() daq.Fault {
 	reply := d.in[:2]
 	if d.conn.Tx(d.askID[:], reply) != nil {
@@ -135,12 +137,14 @@ func (d *DevB) identify() daq.Fault {
 	}
 	switch {
 	case reply[1]&0xF0 == idB:
-		d.resets, d.vanished, d.resetAsked = d.lines.b.pulses, false, false
+		d.resets, d.vanished, d.refusals = d.lines.b.pulses, false, 0
 		return daq.Healthy
 	case reply[0]&reply[1] == 0xFF:
 		d.vanished = true
-	case d.vanished && !d.resetAsked:
-		d.lines.b.requested, d.resetAsked = true, true
+	case d.vanished:
+		if d.refusals++; d.refusals == 2 {
+			d.lines.b.requested = true
+		}
 	}
 	return daq.Diagnose(reply, daq.WrongChip)
 }

@@ -132,6 +132,15 @@ func TestAD7606BThatNeedsAResetGetsOneAndOnlyOne(t *testing.T) {
 	}
 }
 
+func TestAD7606BPluggedInDuringASetupCostsTheOthersNothing(t *testing.T) {
+	for length := 95 * time.Millisecond; length < 115*time.Millisecond; length += time.Millisecond {
+		b := newBench(t, example(t, "reference"), fmt.Sprint("unplug:adc3@10ms+", length))
+		if in := b.watch(3, length+300*time.Millisecond); in.collateral > 0 || !slices.Equal(in.states, []daq.Fault{daq.Unplugged, daq.Healthy}) {
+			t.Errorf("unplugged for %v: states %v, and healthy channels bad in %d frames", length, in.states, in.collateral)
+		}
+	}
+}
+
 func TestChipMissingAtStartIsNamedAndOthersWork(t *testing.T) {
 	eachExample(t, func(t *testing.T, cfg *config.Config) {
 		b := newBench(t, cfg, "unplug:adc2")
