@@ -1,12 +1,11 @@
 package pipeline
 
 import (
-	"errors"
-	"io"
 	"iter"
 
 	"github.com/ommatid/ommatid/calibration"
 	"github.com/ommatid/ommatid/daq"
+	"github.com/ommatid/ommatid/internal/readahead"
 )
 
 // Source is a stream of samples that can be read unpaced: a recording, a table or a simulation.
@@ -18,29 +17,10 @@ type Source interface {
 	Read(dst []daq.Sample) (n int, err error)
 }
 
-// readAhead is the number of samples read at once: few enough to stay in cache.
-const readAhead = 250
-
 // Samples yields every sample of a source. Each is reused once the loop body
 // returns. An error is the last thing yielded.
 func Samples(source Source) iter.Seq2[*daq.Sample, error] {
-	return func(yield func(*daq.Sample, error) bool) {
-		samples := make([]daq.Sample, readAhead)
-		for {
-			n, err := source.Read(samples)
-			for i := range samples[:n] {
-				if !yield(&samples[i], nil) {
-					return
-				}
-			}
-			if err != nil {
-				if !errors.Is(err, io.EOF) {
-					yield(nil, err)
-				}
-				return
-			}
-		}
-	}
+	return readahead.Each(source.Read)
 }
 
 // Observations is like Samples, but calibrates them and removes the gyro's lag.

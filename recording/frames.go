@@ -9,6 +9,7 @@ import (
 	"os"
 
 	"github.com/ommatid/ommatid/daq"
+	"github.com/ommatid/ommatid/internal/readahead"
 )
 
 // FrameReader reads a recording or a table as raw frames. It is a FrameSource.
@@ -42,7 +43,7 @@ func OpenFrames(ctx context.Context, path string, options Options) (*FrameReader
 		channel := &r.header.Layout.Channels[i]
 		channel.Scale, channel.Offset = ranges[i].quantum()
 	}
-	return &FrameReader{Reader: r, samples: make([]daq.Sample, readAhead)}, nil
+	return &FrameReader{Reader: r, samples: make([]daq.Sample, readahead.Length)}, nil
 }
 
 // ReadFrames fills dst with the next frames, and returns io.EOF after the last.
@@ -73,7 +74,7 @@ func measureRanges(ctx context.Context, r *Reader, tell func(float64)) (ranges [
 	for i := range ranges {
 		ranges[i] = valueRange{low: math.Inf(1), high: math.Inf(-1)}
 	}
-	samples := make([]daq.Sample, readAhead)
+	samples := make([]daq.Sample, readahead.Length)
 	for ctx.Err() == nil {
 		if tell != nil {
 			tell(r.Progress())

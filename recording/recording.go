@@ -5,12 +5,11 @@
 package recording
 
 import (
-	"errors"
-	"io"
 	"iter"
 
 	"github.com/ommatid/ommatid/calibration"
 	"github.com/ommatid/ommatid/daq"
+	"github.com/ommatid/ommatid/internal/readahead"
 	"github.com/ommatid/ommatid/pipeline"
 	"github.com/ommatid/ommatid/recording/segment"
 	"github.com/ommatid/ommatid/recording/table"
@@ -41,28 +40,10 @@ type FrameSource interface {
 	ReadFrames(dst []daq.Frame) (n int, err error)
 }
 
-// readAhead is the number of frames read at once: few enough to stay in cache.
-const readAhead = 250
-
 // Frames yields every frame of a source. Each is reused once the loop body
 // returns. An error is the last thing yielded.
 func Frames(source FrameSource) iter.Seq2[*daq.Frame, error] {
-	return func(yield func(*daq.Frame, error) bool) {
-		for frames := make([]daq.Frame, readAhead); ; {
-			n, err := source.ReadFrames(frames)
-			for i := range n {
-				if !yield(&frames[i], nil) {
-					return
-				}
-			}
-			if err != nil {
-				if !errors.Is(err, io.EOF) {
-					yield(nil, err)
-				}
-				return
-			}
-		}
-	}
+	return readahead.Each(source.ReadFrames)
 }
 
 // Samples returns a source's frames in physical units.

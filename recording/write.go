@@ -12,6 +12,7 @@ import (
 
 	"github.com/ommatid/ommatid/daq"
 	"github.com/ommatid/ommatid/internal/outfile"
+	"github.com/ommatid/ommatid/internal/readahead"
 	"github.com/ommatid/ommatid/recording/segment"
 	"github.com/ommatid/ommatid/recording/table"
 )
@@ -57,7 +58,7 @@ func CheckOutput(path string) error {
 type copier struct {
 	source FrameSource
 	batch  *segment.Batch
-	buffer [readAhead]daq.Frame
+	buffer [readahead.Length]daq.Frame
 	frames []daq.Frame // read, and not yet in a batch
 	last   uint64      // the Seq of the latest frame in a batch
 	events int         // those of the source that have been passed on

@@ -4,7 +4,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -101,14 +100,13 @@ func (b *bench) recordDemo(started func(*demo), flags ...string) ([]daq.Frame, e
 	}
 	defer reader.Close()
 	var frames []daq.Frame
-	for batch, n := make([]daq.Frame, 1000), 0; err == nil; {
-		n, err = reader.ReadFrames(batch)
-		frames = append(frames, batch[:n]...)
+	for f, err := range recording.Frames(reader) {
+		if err != nil {
+			return nil, err
+		}
+		frames = append(frames, *f)
 	}
-	if errors.Is(err, io.EOF) {
-		return frames, nil
-	}
-	return nil, err
+	return frames, nil
 }
 
 func (b *bench) cyclictest() (figures, error) {

@@ -3,7 +3,6 @@ package daemon
 import (
 	"context"
 	"errors"
-	"io"
 	"time"
 
 	"github.com/ommatid/ommatid/daq"
@@ -19,30 +18,26 @@ func replay(ctx context.Context, source recording.FrameSource, ring *daq.Ring, l
 		firstSeq uint64
 		nextSeq  uint64
 	)
-	frames := make([]daq.Frame, 250)
-	for {
-		n, err := source.ReadFrames(frames)
-		for _, f := range frames[:n] {
-			if ring.Written() == 0 {
-				shift, firstSeq = clock.Now()-f.Trigger, f.Seq
+	for f, err := range recording.Frames(source) {
+		if err != nil {
+			if errors.Is(err, context.Cause(ctx)) {
+				break
 			}
-			if f.Seq, f.Trigger = f.Seq-firstSeq, f.Trigger+shift; f.Seq >= limit {
-				return daq.Gap{Frames: limit - nextSeq, Cause: f.Loss}, nil
-			}
-			select {
-			case <-time.After(f.Trigger - clock.Now()):
-			case <-ctx.Done():
-				return tail, nil
-			}
-			ring.Write(&f)
-			nextSeq = f.Seq + 1
-		}
-		switch {
-		case err == nil:
-		case errors.Is(err, io.EOF), errors.Is(err, context.Cause(ctx)):
-			return tail, nil
-		default:
 			return tail, err
 		}
+		if ring.Written() == 0 {
+			shift, firstSeq = clock.Now()-f.Trigger, f.Seq
+		}
+		if f.Seq, f.Trigger = f.Seq-firstSeq, f.Trigger+shift; f.Seq >= limit {
+			return daq.Gap{Frames: limit - nextSeq, Cause: f.Loss}, nil
+		}
+		select {
+		case <-time.After(f.Trigger - clock.Now()):
+		case <-ctx.Done():
+			return tail, nil
+		}
+		ring.Write(f)
+		nextSeq = f.Seq + 1
 	}
+	return tail, nil
 }
