@@ -51,18 +51,7 @@ type Features struct {
 }
 
 // UpPerDeg returns the upward derivative of Smooth at a site. No estimator needs it at every frame.
-func (f *Features) UpPerDeg(site int) float64 {
-	n := &photodiode.Sites[site].Neighbours
-	rising, falling := f.diagonals(n)
-	upright := f.Smooth[n[photodiode.Above]] - f.Smooth[n[photodiode.Below]]
-	return (2*upright + rising - falling) * (1.0 / 6 / photodiode.SpacingDeg)
-}
-
-// diagonals returns the differences across a site, from left to right.
-func (f *Features) diagonals(neighbours *[6]int) (rising, falling float64) {
-	return f.Smooth[neighbours[photodiode.UpperRight]] - f.Smooth[neighbours[photodiode.LowerLeft]],
-		f.Smooth[neighbours[photodiode.LowerRight]] - f.Smooth[neighbours[photodiode.UpperLeft]]
-}
+func (f *Features) UpPerDeg(site int) float64 { return photodiode.Sites[site].UpPerDeg(&f.Smooth) }
 
 const (
 	// warmUpTaus is how long a restarted filter needs to forget its start.
@@ -192,11 +181,9 @@ func (e *Extractor) differentiate() {
 		step := weight * (f.Log[i] - before)
 		e.smoothed[i], f.Smooth[i], f.ChangePerS[i] = before+step, before+step/2, step*perS
 	}
-	const sqrt3 = 1.7320508075688772
 	for s := range photodiode.Sites {
 		site := &photodiode.Sites[s]
-		rising, falling := f.diagonals(&site.Neighbours)
-		f.RightPerDeg[s] = (rising + falling) * (sqrt3 / 6 / photodiode.SpacingDeg)
+		f.RightPerDeg[s] = site.RightPerDeg(&f.Smooth)
 		f.TimePerS[s] = f.ChangePerS[site.Pixel]
 	}
 }

@@ -45,6 +45,19 @@ const (
 	UpperLeft
 )
 
+// RightPerDeg returns the rightward slope of the plane through the values of a site's neighbours.
+func (s *Site) RightPerDeg(values *[Pixels]float64) float64 {
+	const sqrt3 = 1.7320508075688772
+	n := &s.Neighbours
+	return ((values[n[UpperRight]] - values[n[LowerLeft]]) + (values[n[LowerRight]] - values[n[UpperLeft]])) * (sqrt3 / 6 / SpacingDeg)
+}
+
+// UpPerDeg returns the upward slope of the same plane.
+func (s *Site) UpPerDeg(values *[Pixels]float64) float64 {
+	n := &s.Neighbours
+	return (2*(values[n[Above]]-values[n[Below]]) + (values[n[UpperRight]] - values[n[LowerLeft]]) - (values[n[LowerRight]] - values[n[UpperLeft]])) * (1.0 / 6 / SpacingDeg)
+}
+
 // Centres holds where each pixel looks.
 var Centres = func() (centres [Pixels]Point) {
 	pixel := 0

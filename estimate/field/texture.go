@@ -92,11 +92,9 @@ func (t *texture) split(g gradient) (across, along float64) {
 
 // fitPlane returns the gradient of a site's neighbours, and its pixel's height above their mean.
 func fitPlane(log *image, site *photodiode.Site) (g gradient, bump float64) {
-	const sqrt3 = 1.7320508075688772
 	n := &site.Neighbours
-	a, b, c, d, e, f := log[n[0]], log[n[1]], log[n[2]], log[n[3]], log[n[4]], log[n[5]]
-	g = gradient{(b - e + c - f) * (sqrt3 / 6 / photodiode.SpacingDeg), (2*(a-d) + b - e - c + f) * (1.0 / 6 / photodiode.SpacingDeg)}
-	return g, log[site.Pixel] - (a+b+c+d+e+f)*(1.0/6)
+	around := log[n[0]] + log[n[1]] + log[n[2]] + log[n[3]] + log[n[4]] + log[n[5]]
+	return gradient{site.RightPerDeg(log), site.UpPerDeg(log)}, log[site.Pixel] - around*(1.0/6)
 }
 
 // gradientSD returns the s.d. that independent errors of this variance give fitPlane's gradient.
