@@ -83,7 +83,10 @@ func open(o Options) (*rig.Rig, Result) {
 	r, err := rig.OpenDegraded(o.Config)
 	if err == nil {
 		for _, name := range []string{o.Config.Panel.Button, o.Config.Panel.LED} {
-			if _, err := r.Pin(name); name != "" && err != nil {
+			if name == "" {
+				continue
+			}
+			if _, err := r.Pin(name); err != nil {
 				return r, found("%v", err).fail("correct the name under [panel], without which the daemon will not start")
 			}
 		}

@@ -69,8 +69,10 @@ func Read[T Content](r io.Reader, format Format) (content T, err error) {
 	if found.Version < 1 || found.Version > format.Version {
 		return content, fmt.Errorf("format version %d is unknown to this release, which reads up to %d", found.Version, format.Version)
 	}
-	if bytes.Contains(text, []byte("null")) && nullInList.Match(text) { // the first test is the quicker by far
-		return content, fmt.Errorf("line %d: a list holds null, where it needs a value", lineAt(text, nullInList.FindIndex(text)[1]))
+	if bytes.Contains(text, []byte("null")) { // far quicker than the pattern
+		if at := nullInList.FindIndex(text); at != nil {
+			return content, fmt.Errorf("line %d: a list holds null, where it needs a value", lineAt(text, at[1]))
+		}
 	}
 	var file envelope[T]
 	decoder := json.NewDecoder(bytes.NewReader(text))
